@@ -1,0 +1,1 @@
+"""Evaluation for Arabic and African-language NLP."""

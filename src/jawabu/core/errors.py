@@ -1,0 +1,41 @@
+"""The errors that a user can mend. Each names its cause and, where there is one, the remedy."""
+
+from os import PathLike
+
+
+class JawabuError(Exception):
+    """Bad usage or bad input. The command shows it as one message and exits with code 2."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        cause = self.cause if self.cause.endswith((".", "?", "!")) else f"{self.cause}."
+        return f"{cause} {self.remedy}".rstrip()
+
+
+class UsageError(JawabuError):
+    """An option has a value that cannot work."""
+
+
+class DataError(JawabuError):
+    """A file cannot be read, or holds something that it should not."""
+
+    @classmethod
+    def at(cls, path: str | PathLike[str], cause: str, remedy: str = "", *, place: str = "") -> "DataError":
+        """`place` is what an editor shows, such as "line 41" or "row 7"."""
+        return cls(f"{path}{f', {place}' if place else ''}: {cause}", remedy)
+
+
+class ModelError(JawabuError):
+    """A model cannot be found, loaded or reached, or cannot do what was asked."""
+
+
+class StorageError(JawabuError):
+    """Something of jawabu's own cannot be written or opened: a full disk, a damaged cache, a newer format."""
+
+
+class MissingExtraError(JawabuError):
+    """An optional part of jawabu is not installed."""

@@ -1,0 +1,15 @@
+"""Checks for the optional parts of jawabu, made before their heavy imports."""
+
+from importlib.util import find_spec
+
+from jawabu.core.errors import MissingExtraError
+
+_MODULES = {"local": ("torch", "transformers", "accelerate", "peft", "psutil")}
+
+
+def require_extra(extra: str, needed_for: str) -> None:
+    if any(find_spec(module) is None for module in _MODULES[extra]):
+        raise MissingExtraError(
+            f"{needed_for} needs jawabu[{extra}], which is not installed",
+            f"In the project's folder, run: pip install '.[{extra}]'",
+        )

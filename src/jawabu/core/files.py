@@ -1,0 +1,51 @@
+"""Where jawabu keeps its own files, and how it writes them whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from platformdirs import user_data_path
+
+from jawabu.core.errors import StorageError
+
+
+def home() -> Path:
+    chosen = os.environ.get("JAWABU_HOME")
+    return Path(chosen).expanduser() if chosen else user_data_path("jawabu", appauthor=False)
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Turn a full disk or a missing permission into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"cannot write {path}: {error.strerror or error}",
+            "Free some space or choose another place, then run the same command again.",
+        ) from error
+
+
+def partial_path(path: Path) -> Path:
+    """A hidden name beside `path`, on the same file system, so that renaming it is atomic."""
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+
+
+@contextmanager
+def atomic_text(path: Path) -> Iterator[TextIO]:
+    """A UTF-8 file that replaces `path` once it is complete. After any failure, `path` is as it was."""
+    partial = partial_path(path)
+    with writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            # A lone surrogate in a model's reply becomes the escape that JSON reads back.
+            with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Item types, file formats, Hub downloads and the sample benchmark."""

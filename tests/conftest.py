@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real benchmark data and reference outputs."""
+    folder = Path(os.environ.get("JAWABU_SHARED", Path(__file__).parents[2] / "shared")).resolve()
+    if not folder.is_dir():
+        pytest.skip("no real data: set JAWABU_SHARED")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """Each test has its own cache and its own ./runs."""
+    monkeypatch.setenv("JAWABU_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
