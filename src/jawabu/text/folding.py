@@ -1,0 +1,41 @@
+"""Spellings that differ only in accents, vowel marks or the script of their digits, made equal for matching."""
+
+import unicodedata
+
+_LOOK_ALIKES = {"’": "'", "ʼ": "'", "‘": "'", "ـ": "", "ى": "ي", "ٱ": "ا", "−": "-", "‐": "-", "‑": "-", "\r": "\n"}
+_FULL_WIDTH = range(0xFF01, 0xFF5F)
+_CACHED_BELOW = 0x10000
+
+
+class _PlainCharacters(dict[int, str]):
+    """A table for `str.translate` that fills itself. Normalising a whole text is quadratic in a run of marks."""
+
+    def __missing__(self, code: int) -> str:
+        plain = _plain(chr(code))
+        if code < _CACHED_BELOW:
+            self[code] = plain
+        return plain
+
+
+def _plain(character: str) -> str:
+    category = unicodedata.category(character)
+    if character in _LOOK_ALIKES:
+        return _LOOK_ALIKES[character]
+    if category in ("Mn", "Cf"):
+        return ""
+    if category == "Nd":
+        return str(unicodedata.decimal(character))
+    if category == "Zs" or character == "\t":
+        return " "
+    if category.startswith("L") or ord(character) in _FULL_WIDTH:
+        parts = unicodedata.normalize("NFKD", character)
+        return "".join(_LOOK_ALIKES.get(part, part) for part in parts if unicodedata.category(part) != "Mn")
+    return character
+
+
+_PLAIN = _PlainCharacters()
+
+
+def fold(text: str) -> str:
+    """`text` without accents or invisible characters, with ASCII digits and plain spaces. Case is kept."""
+    return text.replace("\r\n", "\n").translate(_PLAIN)

@@ -1,0 +1,123 @@
+"""The language table. Its rows are in languages.toml."""
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from jawabu.text.folding import fold
+
+
+@dataclass(frozen=True, kw_only=True)
+class Words:
+    """What the reply readers look for in one language. Any list may be empty."""
+
+    answer: tuple[str, ...] = ()
+    """The noun of "Answer:" and "the answer is"."""
+    question: tuple[str, ...] = ()
+    """The heading of an echoed or invented question."""
+    option: tuple[str, ...] = ()
+    """The noun of "option B"."""
+    copula: tuple[str, ...] = ()
+    """The verb of "the answer is", or the prefix of "ngu-18"."""
+    either: tuple[str, ...] = ()
+    both: tuple[str, ...] = ()
+    between: tuple[str, ...] = ()
+    negation: tuple[str, ...] = ()
+    """Stands before what it denies."""
+    negation_after: tuple[str, ...] = ()
+    wrong: tuple[str, ...] = ()
+    right: tuple[str, ...] = ()
+    reason: tuple[str, ...] = ()
+    """Ends an answer and starts its explanation: "because"."""
+    therefore: tuple[str, ...] = ()
+    contrast: tuple[str, ...] = ()
+    condition: tuple[str, ...] = ()
+    """Opens a sentence that only supposes something."""
+    correction: tuple[str, ...] = ()
+    """Takes back what came before."""
+    check: tuple[str, ...] = ()
+    """Shows that more working only checks the answer."""
+    refusal: tuple[str, ...] = ()
+    setting: tuple[str, ...] = ()
+    """Stands before a number that is only the answer's setting: "18 eggs in 3 days"."""
+    minus: tuple[str, ...] = ()
+    entailment: tuple[str, ...] = ()
+    neutral: tuple[str, ...] = ()
+    contradiction: tuple[str, ...] = ()
+    scales: tuple[tuple[str, int], ...] = ()
+    """Multiplies the number before it: "70 thousand"."""
+    scales_before: tuple[tuple[str, int], ...] = ()
+    """Multiplies the number after it: "elfu 70"."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Language:
+    code: str
+    """ISO 639-3."""
+    name: str
+    two_letter: str = ""
+    other_names: tuple[str, ...] = ()
+    script: str = ""
+    """ISO 15924, such as "Latn"."""
+    direction: Literal["ltr", "rtl"] = "ltr"
+    family: str = ""
+    branch: str = ""
+    region: str = ""
+    nllb: str = ""
+    speakers: str = ""
+    """As the IrokoBench paper prints them, such as "71M-106M"."""
+    web_text_mb: int | None = None
+    african: bool = False
+    """One of the 16 languages over which the paper averages."""
+    decimal: Literal[".", ",", ""] = ""
+    """The decimal mark. Empty where usage is mixed or unknown."""
+    letters: str = ""
+    """The letters of its own script that stand for A, B, C and so on."""
+    words: Words = field(default=Words(), repr=False)
+
+
+def all_languages() -> tuple[Language, ...]:
+    """Sorted by code."""
+    return tuple(_table().values())
+
+
+def get_language(code: str) -> Language:
+    """A code that is not in the table gets neutral defaults, and itself as its name."""
+    return _table().get(code) or Language(code=code, name=code)
+
+
+def resolve_code(name: str) -> str:
+    """The ISO 639-3 code for any code or name in the table; else `name` in lower case."""
+    return _codes_by_name().get(_name_key(name), name.strip().lower())
+
+
+def african_codes() -> tuple[str, ...]:
+    return tuple(language.code for language in all_languages() if language.african)
+
+
+@cache
+def _table() -> dict[str, Language]:
+    rows = tomllib.loads(files("jawabu.text").joinpath("languages.toml").read_text(encoding="utf-8"))
+    return {code: _language(code, row) for code, row in sorted(rows.items())}
+
+
+def _language(code: str, row: dict[str, Any]) -> Language:
+    lists = row.pop("words", {})
+    words = Words(**{job: tuple(found.items() if isinstance(found, dict) else found) for job, found in lists.items()})
+    return Language(code=code, other_names=tuple(row.pop("other_names", ())), words=words, **row)
+
+
+@cache
+def _codes_by_name() -> dict[str, str]:
+    return {
+        _name_key(name): language.code
+        for language in all_languages()
+        for name in (language.code, language.name, language.two_letter, language.nllb, *language.other_names)
+        if name
+    }
+
+
+def _name_key(name: str) -> str:
+    return " ".join(fold(name).casefold().replace("_", " ").replace("-", " ").split())
