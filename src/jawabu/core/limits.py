@@ -4,3 +4,13 @@ MEGABYTE = 1_000_000
 
 MIN_CHOICES = 2
 MAX_CHOICES = 26
+MAX_LIST_CHARACTERS = 100_000  # a list written inside one cell
+MAX_GOLD_DIGITS = 28  # what Decimal holds exactly
+
+MAX_TABLE_BYTES = 500 * MEGABYTE  # on disk, and a Parquet file once unpacked
+MAX_WORKBOOK_UNPACKED_BYTES = 200 * MEGABYTE
+MAX_TABLE_CELLS = 20_000_000
+MAX_HEADER_ROW = 50  # among the rows that are not empty
+MAX_JSON_DEPTH = 32
+
+HUB_TIMEOUT_SECONDS = 10

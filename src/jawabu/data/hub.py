@@ -1,0 +1,123 @@
+"""A data set on the Hugging Face Hub, held at one commit. Without a network, what the Hub's cache has of it."""
+
+import re
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from jawabu.core.errors import DataError, StorageError, UsageError
+from jawabu.core.files import atomic_text
+from jawabu.core.limits import HUB_TIMEOUT_SECONDS
+from jawabu.data.layout import FileIndex, index_files
+
+_COMMIT = re.compile(r"[0-9a-f]{40}")
+_REVISION = re.compile(r"[\w+-]+(?:[./][\w+-]+)*")
+_DATA_FILE = re.compile(r"data/[^/]+/[^/]+")
+
+
+class _Snapshot(NamedTuple):
+    commit: str
+    files: FileIndex
+    offline_reason: str = ""
+
+
+class HubRepository:
+    """Nothing is asked of the Hub until a file or the list of them is needed."""
+
+    def __init__(self, repository: str, revision: str | None = None, *, homepage: str = "") -> None:
+        if revision is not None and not _REVISION.fullmatch(revision):
+            raise UsageError(f"{revision!r} is not a revision", "Name a branch, a tag or a commit.")
+        self._repository = repository
+        self._revision = revision or "main"
+        pages = " or ".join(filter(None, (f"https://huggingface.co/datasets/{repository}", homepage)))
+        self._where_to_get = f"Get the data from {pages}, and pass its folder with --data."
+
+    @property
+    def index(self) -> FileIndex:
+        return self._snapshot.files
+
+    @property
+    def name(self) -> str:
+        return f"the cached part of {self._repository}" if self._snapshot.offline_reason else self._repository
+
+    @property
+    def advice(self) -> str:
+        reason = self._snapshot.offline_reason
+        return f"The rest cannot be downloaded: {reason}. {self._where_to_get}" if reason else ""
+
+    def origin(self, file: str) -> str:
+        return f"{self._repository}@{self._snapshot.commit}"
+
+    def fetch(self, file: str) -> Path:
+        cached = self._cache / "snapshots" / self._snapshot.commit / file
+        if cached.is_file():
+            return cached
+
+        from huggingface_hub import hf_hub_download
+
+        try:
+            return Path(hf_hub_download(self._repository, file, repo_type="dataset", revision=self._snapshot.commit))
+        except Exception as error:  # the library passes on its HTTP client's errors and the disk's
+            raise DataError(
+                f"cannot download {file} of {self._repository}: {_reason(error)}",
+                f"Run the same command again. Or: {self._where_to_get}",
+            ) from error
+
+    @cached_property
+    def _cache(self) -> Path:
+        from huggingface_hub import constants
+
+        return Path(constants.HF_HUB_CACHE).expanduser() / f"datasets--{self._repository.replace('/', '--')}"
+
+    @cached_property
+    def _snapshot(self) -> _Snapshot:
+        from huggingface_hub import HfApi
+        from huggingface_hub.errors import RevisionNotFoundError
+
+        # One request gives the commit and the files. Unlike a download, it is not retried, so no network shows at once.
+        try:
+            info = HfApi().dataset_info(self._repository, revision=self._revision, timeout=HUB_TIMEOUT_SECONDS)
+        except RevisionNotFoundError:
+            raise DataError(
+                f"{self._repository} has no revision {self._revision!r}",
+                f"Its commits are listed at https://huggingface.co/datasets/{self._repository}/commits/main.",
+            ) from None
+        except Exception as error:  # also what a captive portal's page does to the library's JSON parser
+            return self._cached_snapshot(_reason(error))
+        if not info.sha or not _COMMIT.fullmatch(info.sha):
+            return self._cached_snapshot("the Hub's reply names no commit")
+
+        if self._revision != info.sha:
+            # Downloads by commit leave no record of the branch, which an offline run needs.
+            with suppress(StorageError, OSError), atomic_text(self._cache / "refs" / self._revision) as file:
+                file.write(info.sha)
+        names = (sibling.rfilename for sibling in info.siblings or ())
+        return _Snapshot(info.sha, index_files(filter(_DATA_FILE.fullmatch, names)))
+
+    def _cached_snapshot(self, reason: str) -> _Snapshot:
+        commit = self._revision
+        with suppress(OSError, UnicodeError):
+            commit = (self._cache / "refs" / self._revision).read_text(encoding="ascii").strip()
+        folder = self._cache / "snapshots" / commit
+        index = index_files(file.relative_to(folder).as_posix() for file in folder.glob("data/*/*") if file.is_file())
+        if not index:
+            raise DataError(f"cannot download {self._repository}: {reason}", self._where_to_get)
+        return _Snapshot(commit, index, reason)
+
+
+def _reason(error: BaseException) -> str:
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.OfflineModeIsEnabled):
+        return "HF_HUB_OFFLINE is set"
+    if isinstance(error, errors.GatedRepoError):
+        return "it is gated, so accept its terms on its page and run `hf auth login`"
+    if isinstance(error, errors.HfHubHTTPError):
+        return f"the Hub answered with status {error.response.status_code}"
+    if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
+        return _reason(error.__cause__)
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    detail = str(error).partition("\n")[0] or type(error).__name__
+    return f"the Hub cannot be reached ({detail})"

@@ -1,0 +1,106 @@
+"""Which file holds which language and split, in a folder on disk or in a repository."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Protocol
+
+from jawabu.core.errors import DataError
+from jawabu.data.tables import TABLE_SUFFIXES
+from jawabu.text.languages import resolve_code
+
+ANY_LANGUAGE = ""
+"""The language of a file that is in no language's folder."""
+
+_COLLECTION_FOLDER = "irokobench"
+
+FileIndex = dict[str, dict[str, list[str]]]
+"""Language, then split, then the names of the files that claim to be it. More than one is an error."""
+
+
+class Store(Protocol):
+    """A task's files, wherever they are."""
+
+    @property
+    def index(self) -> FileIndex: ...
+
+    @property
+    def name(self) -> str:
+        """For messages."""
+
+    @property
+    def advice(self) -> str:
+        """How else to get a file that it lacks, or nothing."""
+
+    def fetch(self, file: str) -> Path: ...
+
+    def origin(self, file: str) -> str: ...
+
+
+class Folder:
+    """LANG/SPLIT.ext or data/LANG/SPLIT.ext. Failing those, SPLIT.ext in one language that the caller names."""
+
+    advice = ""
+
+    def __init__(self, root: Path) -> None:
+        self.name = str(root)
+        roots = [folder for folder in (find_child(root, ["data"]), root) if folder]
+        layouts = [(folder, _language_folders(folder)) for folder in roots]
+        layouts += [(folder, index_files(file.name for file in table_files(folder))) for folder in roots]
+        self._root, self.index = next((layout for layout in layouts if layout[1]), layouts[0])
+
+    def fetch(self, file: str) -> Path:
+        return self._root / file
+
+    def origin(self, file: str) -> str:
+        return str(self.fetch(file).absolute())
+
+
+def _language_folders(root: Path) -> FileIndex:
+    folders = [child for child in children(root) if child.is_dir() and child.name.lower() != "data"]
+    return index_files(f"{folder.name}/{file.name}" for folder in folders for file in table_files(folder))
+
+
+def index_files(names: Iterable[str]) -> FileIndex:
+    index: FileIndex = {}
+    for file in map(PurePosixPath, sorted(names)):
+        if file.suffix.lower() in TABLE_SUFFIXES:
+            language = resolve_code(file.parent.name) if file.parent.name else ANY_LANGUAGE
+            index.setdefault(language, {}).setdefault(file.stem.lower(), []).append(str(file))
+    return index
+
+
+def only_file(place: str, files: Sequence[str]) -> str:
+    if len(files) > 1:
+        raise DataError.at(
+            place, f"{' and '.join(files)} stand for the same data", "Keep one of them, or pass the file itself."
+        )
+    return files[0]
+
+
+def find_task_folder(root: Path, names: Sequence[str]) -> Path | None:
+    """A folder with one of these names in `root`, or in the IrokoBench folder that the authors' repository has."""
+    for parent in (root, find_child(root, [_COLLECTION_FOLDER]), find_child(root, ["data"])):
+        if parent and (found := find_child(parent, names)):
+            return found
+    return None
+
+
+def find_child(parent: Path, names: Sequence[str]) -> Path | None:
+    folders = {folder_key(child.name): child for child in children(parent) if child.is_dir()}
+    return next((folders[name] for name in names if name in folders), None)
+
+
+def folder_key(name: str) -> str:
+    return name.lower().replace("_", "-")
+
+
+def table_files(folder: Path) -> Iterator[Path]:
+    return (child for child in children(folder) if child.suffix.lower() in TABLE_SUFFIXES and not child.is_dir())
+
+
+def children(folder: Path) -> list[Path]:
+    """Without hidden files, Excel's lock files, and what a Mac adds to a zip."""
+    try:
+        return sorted(child for child in folder.iterdir() if not child.name.startswith((".", "~$", "__")))
+    except OSError as error:
+        raise DataError.at(folder, f"cannot be read: {error.strerror or error}", "Check the path.") from error

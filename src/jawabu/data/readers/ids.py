@@ -1,0 +1,29 @@
+"""Each row's id."""
+
+from decimal import Decimal
+
+from jawabu.data.tables import Table
+from jawabu.data.tables.cells import cell_text
+
+
+def read_ids(table: Table) -> list[str]:
+    """The `id` column, or else each row's place among the data rows."""
+    column = table.find("id")
+    if column is None:
+        return [str(row.number) for row in table.rows]
+    places: dict[str, str] = {}
+    for row in table.rows:
+        identifier = row.read(column, cell_id)
+        if identifier in places:
+            raise row.error(
+                f"duplicate id {identifier!r}, first used on {places[identifier]}",
+                f"Give each row its own id, or remove the column {column!r}.",
+            )
+        places[identifier] = row.place
+    return list(places)
+
+
+def cell_id(cell: object) -> str:
+    """The text "007" keeps its zeros. The number 7.0 is 7, which pandas writes so when a column has a gap."""
+    text = cell_text(cell).strip()
+    return text.removesuffix(".0") if isinstance(cell, Decimal) else text

@@ -1,0 +1,154 @@
+"""Rows of a word problem and its answer: a number, a worked solution, or both."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import NamedTuple
+
+from jawabu.core.limits import MAX_GOLD_DIGITS
+from jawabu.data.benchmarks import KINDS
+from jawabu.data.items import MathItem
+from jawabu.data.readers.ids import read_ids
+from jawabu.data.tables import Row, Table
+from jawabu.data.tables.cells import cell_number, cell_text, quoted
+from jawabu.text.languages import Language
+from jawabu.text.numbers import parse_number
+
+NAMES = ("question", "answer", "answer_number")
+
+_FINAL_ANSWER = "####"  # GSM8K ends a solution with it and the number
+_AMBIGUOUS = re.compile(r"\D*(?P<whole>(?![0٠۰])\d{1,3})(?P<mark>[.,])(?P<last>\d{3})\D*")
+_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
+_FIELD_LABEL = re.compile(r"\s*(?P<name>[^\d:：፡፥፦.?!።\n]{1,40})(?:[:፡፥]-? |፡፡ |[：፦] ?)")
+
+
+class _Gold(NamedTuple):
+    row: Row
+    written: Decimal | str
+    """A Decimal where the format stores numbers, so that there are no separators to interpret."""
+    solution: str
+
+
+def read_maths(table: Table, language: Language, *, decimal: str | None = None) -> tuple[MathItem, ...]:
+    """`decimal` is the file's decimal mark, where that is known."""
+    remedy = f"The columns are: {KINDS['math']}."
+    question = table.require("question", remedy=remedy)
+    number_column, answer_column = table.find("answer_number"), table.find("answer")
+    fallback = answer_column or table.require("answer", "answer_number", remedy=remedy)
+    solution_column = table.find("solution")
+
+    golds = [
+        _gold(row, number_column if number_column and row.has(number_column) else fallback, answer_column, language)
+        for row in table.rows
+    ]
+    mark = decimal or _decimal_mark(golds, language, table.separator)
+    return tuple(
+        MathItem(
+            id=identifier,
+            row=gold.row.number,
+            key=identifier,
+            question=gold.row.text(question),
+            answer=_value(gold, language, mark),
+            solution=gold.solution or gold.row.optional_text(solution_column),
+        )
+        for gold, identifier in zip(golds, read_ids(table), strict=True)
+    )
+
+
+def without_field_labels(items: Sequence[MathItem]) -> tuple[MathItem, ...]:
+    """Drop the "Swali: " and "Step-by-Step Answer: " that MGSM's exemplars carry, since a prompt has its own."""
+    questions = _without_label([item.question for item in items])
+    solutions = _without_label([item.solution for item in items])
+    if len(items) == 1 and (questions[0] == items[0].question or solutions[0] == items[0].solution):
+        return tuple(items)  # one row agrees with itself, so its "Solve for x: " proves nothing
+    return tuple(
+        replace(item, question=question, solution=solution)
+        for item, question, solution in zip(items, questions, solutions, strict=True)
+    )
+
+
+def _without_label(texts: list[str]) -> list[str]:
+    labels = [label for text in texts if (label := _FIELD_LABEL.match(text))]
+    if len(labels) < len(texts) or len({label["name"].strip().casefold() for label in labels}) > 1:
+        return texts
+    return [label.string[label.end() :] for label in labels]
+
+
+def _gold(row: Row, column: str, answer_column: str | None, language: Language) -> _Gold:
+    written = row.read(column, _written)
+    if column == answer_column:
+        if isinstance(written, str) and _FINAL_ANSWER in written:
+            return _Gold(row, _tidy(written.rpartition(_FINAL_ANSWER)[2]), row.text(column))
+        return _Gold(row, written, "")
+
+    answer = row.optional_text(answer_column)
+    if parse_number(_tidy(answer), language) is None:
+        return _Gold(row, written, answer)
+    if _significant_digits(answer) != _significant_digits(row.text(column)):
+        raise row.error(
+            f"the columns {answer_column!r} and {column!r} disagree: {quoted(answer)} and {quoted(row.text(column))}",
+            "Correct one of them.",
+        )
+    return _Gold(row, written, "")
+
+
+def _written(cell: object) -> Decimal | str:
+    number = cell_number(cell)
+    return _tidy(cell_text(cell)) if number is None else number
+
+
+def _tidy(text: str) -> str:
+    return text.strip().removesuffix(".").replace("，", ",").replace("．", ".")
+
+
+def _significant_digits(text: str) -> str:
+    """The same for 2,125 and 2125.0, whichever mark is the decimal one."""
+    return "".join(str(unicodedata.decimal(digit)) for digit in re.findall(r"\d", text)).strip("0")
+
+
+def _decimal_mark(golds: Sequence[_Gold], language: Language, separator: str) -> str:
+    """The mark that the file's unambiguous numbers show, else its language's point, else nothing.
+
+    A decimal comma is never taken on trust: translated benchmarks, such as French AfriMGSM, keep English numbers.
+    """
+    shown = set()
+    for gold in golds:
+        if isinstance(gold.written, str) and not _AMBIGUOUS.fullmatch(gold.written):
+            marks = _MARK.findall(gold.written)
+            if marks:
+                repeated = marks.count(marks[-1]) > 1
+                shown.add({".": ",", ",": "."}[marks[-1]] if repeated else marks[-1])
+    if shown:
+        return shown.pop() if len(shown) == 1 else ""
+    # Spreadsheets separate with semicolons where the computer, whatever the text's language, has a decimal comma.
+    return "." if language.decimal == "." and separator != ";" else ""
+
+
+def _value(gold: _Gold, language: Language, mark: str) -> Decimal:
+    value = gold.written if isinstance(gold.written, Decimal) else _parse(gold.row, gold.written, language, mark)
+    if len(value.as_tuple().digits) > MAX_GOLD_DIGITS or abs(value.adjusted()) >= MAX_GOLD_DIGITS:
+        raise gold.row.error(f"the answer has more than {MAX_GOLD_DIGITS} digits", "Round it, or remove the row.")
+    return value
+
+
+def _parse(row: Row, text: str, language: Language, mark: str) -> Decimal:
+    value = parse_number(text, language)
+    if value is None:
+        raise row.error(
+            f"the answer {quoted(text)} is not a number",
+            "Write only the number. Beside a worked solution, put it in a column answer_number, or end with '#### 18'.",
+        )
+    ambiguous = _AMBIGUOUS.fullmatch(text)
+    if ambiguous is None:
+        return value
+    as_thousands = Decimal(ambiguous["whole"] + ambiguous["last"]).copy_sign(value)
+    as_decimals = as_thousands.scaleb(-3)
+    if not mark:
+        name_it = " In an English file, --lang eng settles it." if language.code == "und" else ""
+        raise row.error(
+            f"the answer {quoted(text)} is ambiguous: its mark may separate thousands or decimals",
+            f"Write {as_thousands} for the first, or {as_decimals}0 for the second.{name_it}",
+        )
+    return as_decimals if ambiguous["mark"] == mark else as_thousands

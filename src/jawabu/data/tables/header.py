@@ -1,0 +1,39 @@
+"""Column names, and finding them below whatever stands at the top of a file."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+from jawabu.data.tables.cells import is_blank
+
+
+class Header(NamedTuple):
+    position: int
+    """Among the rows that were searched."""
+    fit: tuple[int, int]
+    """The expected names that it has, then the rows as wide as it. Of two readings of a file, the greater wins."""
+
+
+@lru_cache(maxsize=1024)
+def column_key(name: str) -> str:
+    """The same for "Answer Number", " answer-number" and "answer_number". `_id` stays apart from `id`."""
+    folded = unicodedata.normalize("NFKC", name).casefold().strip()
+    key = "".join(character for character in folded if unicodedata.category(character)[0] in "LMN")
+    return f"_{key}" if key and folded.startswith("_") else key
+
+
+def named_width(cells: Sequence[object]) -> int:
+    """The number of cells up to the last one that is filled."""
+    return max((place for place, cell in enumerate(cells, 1) if not is_blank(cell)), default=0)
+
+
+def find_header(rows: Sequence[Sequence[object]], expected: Set[str]) -> Header:
+    """The first row with the most expected names. Without any, the first that is as wide as most rows."""
+    widths = [named_width(row) for row in rows]
+    rows_of_width = Counter(width for width in widths if width > 1)
+    usual_width = max(rows_of_width, key=lambda width: (rows_of_width[width], width), default=0)
+    names = [len(expected & {column_key(cell) for cell in row if isinstance(cell, str)}) for row in rows]
+    position = max(range(len(rows)), key=lambda index: (names[index], widths[index] >= usual_width))
+    return Header(position, (names[position], rows_of_width[widths[position]]))

@@ -1,0 +1,173 @@
+"""JSON and JSON Lines, under either name, in the layouts that pandas and other exporters write."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence, Set
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from jawabu.core.errors import DataError
+from jawabu.core.limits import MAX_JSON_DEPTH
+from jawabu.data.tables.cells import Unreadable, is_blank, quoted
+from jawabu.data.tables.header import column_key
+from jawabu.data.tables.table import Row, Table, table_from_grid
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+_LINE_END = re.compile(r"\r\n?|\n")
+_LAYOUT = 'Write one object per line, or a list of objects: {"column": "value", ...}.'
+_TWO_VALUES = Unreadable("is given twice, with different values", "Keep one of them.")
+
+_Placed = tuple[str, Any]
+
+
+def read_json(path: Path, text: str, expected: Set[str]) -> Table:
+    values = list(_Scanner(path, text).values())
+    if len(values) == 1 and isinstance(values[0][1], dict):
+        place, document = values[0]
+        if _is_grid(document):
+            return table_from_grid(path, document["columns"], _numbered(document["data"]))
+        values = _unwrap(path, document, expected) or [(place, document)]
+    return _table_from_objects(path, values)
+
+
+class _Scanner:
+    """Reads the top-level values one at a time, which is what gives each its line."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        self._path = path
+        self._text = text
+        self._position = 0
+        self._line = 1
+        self._decoder = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_object, strict=False)
+        self._advance(0)
+
+    def values(self) -> Iterator[_Placed]:
+        while self._position < len(self._text):
+            if self._take("["):
+                yield from self._list_members()
+            else:
+                yield f"line {self._line}", self._value()
+            self._take(",")
+
+    def _list_members(self) -> Iterator[_Placed]:
+        count = 0
+        while not self._take("]"):
+            count += 1
+            yield f"line {self._line} (record {count})", self._value()
+            if not self._take(",") and not self._text.startswith("]", self._position):
+                raise self._invalid("expecting ',' or ']'")
+
+    def _value(self) -> object:
+        too_deep = f"lists and objects are nested more than {MAX_JSON_DEPTH} deep"
+        try:
+            value, end = self._decoder.raw_decode(self._text, self._position)
+        except json.JSONDecodeError as error:
+            start = self._line
+            self._advance(error.pos)
+            within = f", in the value that starts on line {start}" if start != self._line else ""
+            raise self._invalid(error.msg.lower().removesuffix(" at").removesuffix(" starting") + within) from None
+        except RecursionError:
+            raise self._error(too_deep) from None
+        except (ValueError, ArithmeticError):
+            raise self._invalid("a number is too long") from None
+        if _is_too_deep(value):
+            raise self._error(too_deep)
+        self._advance(end)
+        return value
+
+    def _take(self, character: str) -> bool:
+        found = self._text.startswith(character, self._position)
+        if found:
+            self._advance(self._position + 1)
+        return found
+
+    def _advance(self, position: int) -> None:
+        space = _SPACE.match(self._text, position)
+        end = space.end() if space else position
+        self._line += len(_LINE_END.findall(self._text, self._position, end))
+        self._position = end
+
+    def _invalid(self, reason: str) -> DataError:
+        return self._error(f"this is not valid JSON: {reason}")
+
+    def _error(self, cause: str) -> DataError:
+        return DataError.at(self._path, cause, _LAYOUT, place=f"line {self._line}")
+
+
+def _object(pairs: Sequence[tuple[str, object]]) -> dict[str, object]:
+    members: dict[str, object] = {}
+    for name, value in pairs:
+        members[name] = _TWO_VALUES if name in members and members[name] != value else value
+    return members
+
+
+def _is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        containers = [item for item in level if isinstance(item, list | dict)]
+        if not containers:
+            return False
+        level = [member for item in containers for member in (item.values() if isinstance(item, dict) else item)]
+    return True
+
+
+def _is_list_of(value: object, member_type: type) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(member, member_type) for member in value)
+
+
+def _is_grid(document: dict[str, Any]) -> bool:
+    """pandas' "split" layout."""
+    return (
+        _is_list_of(document.get("columns"), str)
+        and _is_list_of(document.get("data"), list)
+        and all(len(cells) == len(document["columns"]) for cells in document["data"])
+    )
+
+
+def _numbered(records: Sequence[Any]) -> list[_Placed]:
+    return [(f"record {number}", record) for number, record in enumerate(records, 1)]
+
+
+def _unwrap(path: Path, document: dict[str, Any], expected: Set[str]) -> list[_Placed] | None:
+    """The records inside a file's only object, or None where that object is itself the one record."""
+    if expected.isdisjoint(map(column_key, document)):
+        lists = [name for name, value in document.items() if _is_list_of(value, dict)]
+        fitting = [name for name in lists if not expected.isdisjoint(map(column_key, document[name][0]))] or lists
+        if len(fitting) > 1:
+            names = ", ".join(map(quoted, fitting))
+            raise DataError.at(path, f"there are several lists of records: {names}", "Save each in a file of its own.")
+        if fitting:
+            return _numbered(document[fitting[0]])
+        if document and all(isinstance(record, dict) for record in document.values()):
+            return [(f"record {quoted(name)}", record) for name, record in document.items()]
+        return None
+
+    columns = list(document.values())
+    if _is_list_of(columns, list):
+        if len(set(map(len, columns))) > 1:
+            raise DataError.at(path, "the columns' lists differ in length", "Give each column one value per row.")
+        return _numbered([dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)])
+    if _is_list_of(columns, dict):
+        labels = dict.fromkeys(label for column in columns for label in column)
+        return _numbered([{name: column.get(label) for name, column in document.items()} for label in labels])
+    return None
+
+
+def _table_from_objects(path: Path, records: Sequence[_Placed]) -> Table:
+    columns: dict[str, str] = {}
+    repeated: set[str] = set()
+    rows: list[Row] = []
+    for place, record in records:
+        if not isinstance(record, dict):
+            raise DataError.at(path, f"{quoted(record)} is not an object", _LAYOUT, place=place)
+        cells: dict[str, object] = {}
+        for name, value in record.items():
+            if key := column_key(name):
+                column = columns.setdefault(key, name.strip())
+                if column in cells:
+                    repeated.add(key)
+                cells[column] = value
+        if not all(map(is_blank, cells.values())):
+            rows.append(Row(path, len(rows) + 1, place, cells))
+    return Table(path, columns, tuple(rows), frozenset(repeated))

@@ -1,0 +1,123 @@
+"""A table as every format's reader gives it: named columns, and rows that know where they are."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TypeVar
+
+from jawabu.core.errors import DataError
+from jawabu.core.limits import MAX_TABLE_CELLS
+from jawabu.data.tables.cells import CellError, cell_text, is_blank, quoted
+from jawabu.data.tables.header import column_key
+
+T = TypeVar("T")
+
+_LISTED_COLUMNS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    path: Path
+    number: int
+    """Its place among the data rows, from 1."""
+    place: str
+    """What an editor shows, such as "line 41" or "row 7"."""
+    cells: Mapping[str, object]
+    """By the names in `Table.columns`."""
+
+    def has(self, column: str | None) -> bool:
+        return column is not None and not is_blank(self.cells.get(column))
+
+    def read(self, column: str, convert: Callable[[object], T]) -> T:
+        """A cell that must be filled. `convert` raises CellError for a value that it cannot take."""
+        if not self.has(column):
+            raise self.error(f"the cell in column {column!r} is empty", "Fill it in, or remove the row.")
+        try:
+            return convert(self.cells[column])
+        except CellError as error:
+            raise self.error(f"the cell in column {column!r} {error.cause}", error.remedy) from None
+
+    def text(self, column: str) -> str:
+        return self.read(column, cell_text)
+
+    def optional_text(self, column: str | None) -> str:
+        return self.text(column) if column is not None and self.has(column) else ""
+
+    def error(self, cause: str, remedy: str = "") -> DataError:
+        return DataError.at(self.path, cause, remedy, place=self.place)
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    path: Path
+    columns: Mapping[str, str]
+    """From each column's key to its name in the file, in the file's order."""
+    rows: tuple[Row, ...]
+    repeated: frozenset[str] = frozenset()
+    """The keys that several columns have. That is harmless until one of them is asked for."""
+    header_place: str = ""
+    separator: str = ""
+    """Between the cells, in a text file."""
+
+    def find(self, *names: str) -> str | None:
+        """The file's name for the first of these columns that it has, whatever the case, spaces and punctuation."""
+        key = next((key for key in map(column_key, names) if key in self.columns), None)
+        if key is None:
+            return None
+        if key in self.repeated:
+            raise self.error(f"more than one column is named {self.columns[key]!r}", "Rename or remove all but one.")
+        return self.columns[key]
+
+    def require(self, *names: str, remedy: str = "") -> str:
+        column = self.find(*names)
+        if column is not None:
+            return column
+        near = get_close_matches(column_key(names[0]), self.columns, n=1, cutoff=0.75)
+        hint = f"Rename {self.columns[near[0]]!r} to {names[0]!r} if it is that column." if near else ""
+        raise self.error(f"there is no column {names[0]!r}, only {self.listing()}", f"{hint} {remedy}".strip())
+
+    def listing(self) -> str:
+        names = [quoted(name) for name in self.columns.values()]
+        return ", ".join(names[:_LISTED_COLUMNS]) + (" and more" if len(names) > _LISTED_COLUMNS else "")
+
+    def error(self, cause: str, remedy: str = "") -> DataError:
+        return DataError.at(self.path, cause, remedy, place=self.header_place)
+
+
+def table_from_grid(
+    path: Path,
+    header: Sequence[object],
+    records: Iterable[tuple[str, Sequence[object]]],
+    *,
+    header_place: str = "",
+    separator: str = "",
+) -> Table:
+    """`records` are places with their cells. Columns with no name and rows with nothing in them are left out."""
+    names = [_column_name(name) for name in header]
+    keys = [column_key(name) for name in names]
+    columns = {key: name for key, name in zip(keys, names, strict=True) if key}
+    repeated = frozenset(key for key, count in Counter(keys).items() if count > 1)
+    rows: list[Row] = []
+    for place, cells in records:
+        if not all(map(is_blank, cells)):
+            named = {name: cell for key, name, cell in zip(keys, names, cells, strict=False) if key}
+            rows.append(Row(path, len(rows) + 1, place, named))
+            check_cell_count(path, len(rows) * len(names))
+    return Table(path, columns, tuple(rows), repeated, header_place, separator)
+
+
+def _column_name(name: object) -> str:
+    """A header cell as a name. One that holds no text, such as a date, names nothing."""
+    try:
+        return cell_text(name).strip()
+    except CellError:
+        return ""
+
+
+def check_cell_count(path: Path, count: int) -> None:
+    if count > MAX_TABLE_CELLS:
+        raise DataError.at(
+            path, f"the table has over {MAX_TABLE_CELLS:,} cells", "Remove unused rows and columns, or split it."
+        )
