@@ -27,6 +27,8 @@ class Words:
     negation: tuple[str, ...] = ()
     """Stands before what it denies."""
     negation_after: tuple[str, ...] = ()
+    final: tuple[str, ...] = ()
+    """The adjective of "final answer"."""
     wrong: tuple[str, ...] = ()
     right: tuple[str, ...] = ()
     reason: tuple[str, ...] = ()
@@ -43,6 +45,8 @@ class Words:
     setting: tuple[str, ...] = ()
     """Stands before a number that is only the answer's setting: "18 eggs in 3 days"."""
     minus: tuple[str, ...] = ()
+    common: tuple[str, ...] = ()
+    """Frequent words that show a reply to be in this language."""
     entailment: tuple[str, ...] = ()
     neutral: tuple[str, ...] = ()
     contradiction: tuple[str, ...] = ()
@@ -104,9 +108,10 @@ def _table() -> dict[str, Language]:
 
 
 def _language(code: str, row: dict[str, Any]) -> Language:
-    lists = row.pop("words", {})
-    words = Words(**{job: tuple(found.items() if isinstance(found, dict) else found) for job, found in lists.items()})
-    return Language(code=code, other_names=tuple(row.pop("other_names", ())), words=words, **row)
+    lists: dict[str, Any] = {
+        job: tuple(found.items() if isinstance(found, dict) else found) for job, found in row.pop("words", {}).items()
+    }
+    return Language(code=code, other_names=tuple(row.pop("other_names", ())), words=Words(**lists), **row)
 
 
 @cache

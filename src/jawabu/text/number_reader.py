@@ -1,0 +1,235 @@
+"""The answer that a reply to a maths problem gives. docs/replies.md has the rules."""
+
+from bisect import bisect_left
+from decimal import Decimal
+
+from jawabu.text.languages import Language
+from jawabu.text.numbers import Numeral, find_numerals
+from jawabu.text.quantities import quantities
+from jawabu.text.replies import STATEMENT, WINDOW, WORD, Marker, Marking, Reply
+
+_SIGNS = r"[\p{Sc}%٪ ]{0,4}"
+_UNIT = rf"{_SIGNS}(?:{WORD}[ /]?){{0,3}}{_SIGNS}"
+
+# What stands between two numbers.
+_OPERATOR = rf"(?:{_UNIT}[ )]*(?:[-–+*×÷/·]|\b(?:x|plus|minus|times)\b|(?<=[0-9])x)[ (]*{_SIGNS}|:)"
+_EQUALS = rf"{_UNIT}[ )]*(?:[=≈]|\bequals\b)[ (]*{_SIGNS}(?:{WORD}[ -]?)?{_SIGNS}"
+_PREFIX = rf"(?:{WORD}[ -]){{0,2}}{_SIGNS}"
+_ALTERNATIVE = rf"{_SIGNS}(?P<unit>{WORD})?[ ,(]*«either»,? ?{_PREFIX}"
+_RANGE = rf"{_SIGNS}(?:«both»|to) {_SIGNS}"
+
+_DENIED_BEFORE = rf"«negation» {_SIGNS}"
+_DENIED_AFTER = rf"{_SIGNS}(?:«negation_after»|(?:«copula» )«wrong»|«copula» «negation» «right»)"
+_SETTING_BEFORE = (
+    r"(?<!\b(?:results?|resulting|comes|pays?|paid) )«setting» (?:(?:the|all|those|these|his|her|les|ses) ){0,2}"
+)
+
+_ALONE_BEFORE = r"[\s\p{Sc}\"'(\[=≈-]{0,6}"
+_ALONE_AFTER = r"[\p{Sc}%٪ \"')\]]{0,4}(?:[.!።\n]|\Z)"
+_WITH_UNIT_AFTER = rf"{_UNIT}(?:[.!።\n,،;(—]|- |\Z|«reason|setting»)"
+_UNFINISHED_SUM = r" ?[-+*×÷/=x][ (\p{Sc}]*\Z"
+_WORKING = r"[=≈]|«therefore»[^.\n]{0,80}\p{N}"
+
+
+class _UndecidedError(Exception):
+    """The reply's answer is several numbers, so no earlier number may stand in for it."""
+
+
+def read_number(reply: str, language: Language, *, cut_off: bool = False) -> Decimal | None:
+    """The reply's answer, or None where it gives no single one.
+
+    `cut_off` says that the reply hit the token limit. Its last number is then only unfinished working.
+    """
+    try:
+        return _NumberReader(Reply.of(reply, language, cut_off=cut_off)).read()
+    except _UndecidedError:
+        return None
+
+
+class _NumberReader:
+    """Numbers are passed around as their places in `self.numbers`."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+        self.numbers = quantities(reply)
+        self.starts = [number.start for number in self.numbers]
+        working = reply.search(f"(?r){_WORKING}")
+        self.last_working = working.start() if working else -1
+
+    def read(self) -> Decimal | None:
+        if not self.numbers:
+            return None
+        stated = self._marked()
+        if stated is None:
+            stated = self._leading(0, _ALONE_BEFORE)
+        if stated is None:
+            return self._value(self._concluded(0))
+        correction = self.reply.corrected_after(self.numbers[stated].end)
+        if correction is None or self._repeated(stated, correction):
+            return self._value(stated)
+        corrected = self._concluded(correction)
+        return self._value(stated if corrected is None and not self.reply.cut_off else corrected)
+
+    def _marked(self) -> int | None:
+        cut_short = None
+        for marker in self.reply.markers:
+            found = self._marked_by(marker)
+            if found is None:
+                continue
+            # The token limit may have fallen inside this number, so an earlier marked answer is safer.
+            if self.reply.cut_off and self.numbers[found].end == len(self.reply.text):
+                cut_short = found
+            elif not (self.reply.cut_off and self.reply.after(self.numbers[found].end, _UNFINISHED_SUM)):
+                return found
+        return cut_short
+
+    def _marked_by(self, marker: Marker) -> int | None:
+        if not self._within(marker.body, marker.limit):
+            return None
+        end = self.reply.sentence_end(marker.body, marker.limit)
+        places = self._asserted(marker.body, end)
+        if not places or self.reply.asks(end):
+            return None
+        if marker.marking is not Marking.HEADING and self.numbers[places[0]].start - marker.body < WINDOW:
+            return self._result_from(places[0])
+        leading = self._leading(marker.body, rf"{_ALONE_BEFORE}(?:{WORD}[ -]?)?{_SIGNS}")
+        if leading is not None:
+            return leading
+        after_working = self.starts[0] < marker.start and not self.reply.before(marker.start, r"\?\s?")
+        if marker.final or (after_working and self.last_working < end):
+            unfinished = self.reply.cut_off and end == len(self.reply.text)
+            return None if unfinished else self._main_number(places)
+        return None
+
+    def _leading(self, start: int, opening: str) -> int | None:
+        """The number with which the text at `start` opens, if that is an answer and not the start of the working."""
+        place = bisect_left(self.starts, start)
+        number = self.numbers[place]
+        if number.start - start > WINDOW or not self.reply.spans(opening, start, number.start) or self._denied(place):
+            return None
+        if self.reply.after(number.end, _ALONE_AFTER) and self.reply.spans(_ALONE_BEFORE, start, number.start):
+            return place
+        rest = self.reply.after(number.end, _WITH_UNIT_AFTER)
+        if rest is None or self._joined(place, _OPERATOR) or self._joined(place, _EQUALS):
+            return None
+        if self.reply.cut_off and start == 0 and not rest[0].endswith((".", "።", "\n")):
+            return None
+        if self.last_working < number.end:
+            return place
+        later = self._within(number.end, number.end + STATEMENT)
+        worked_out = any(self.numbers[other].value == number.value and self._is_result(other) for other in later)
+        return place if worked_out else None
+
+    def _result_from(self, place: int) -> int | None:
+        """The number at `place`, or the result of the sum that starts there."""
+        if self._joined(place, _EQUALS) and self._joined(place + 1, _OPERATOR):  # 18 = 3 x 6
+            return place
+        while self._joined(place, _OPERATOR) or self._joined(place, _EQUALS):
+            place += 1
+        if self._joined(place - 1, _OPERATOR) and self.last_working < self.numbers[place].end:
+            raise _UndecidedError
+        return None if self._joined(place - 1, _OPERATOR) else place
+
+    def _concluded(self, start: int) -> int | None:
+        """The main number of the last sentence after `start` that asserts any."""
+        if self.reply.cut_off:
+            return None
+        aside = None
+        for begin, end in reversed(list(self.reply.sentences(start))):
+            if self.reply.search("«refusal»", begin, end):
+                break
+            places = self._asserted(begin, end)
+            if not places or self.reply.asks(end):
+                continue
+            if not self.reply.after(begin, r"\s*(?:\(|note\b|(?:\S+ ){0,2}«check»)"):
+                return self._main_number(places)
+            if aside is None:
+                aside = places
+        return self._main_number(aside) if aside else None
+
+    def _main_number(self, places: range | list[int]) -> int:
+        """The last number of a sentence, passing over those that only explain it or give its setting."""
+        first = self.numbers[places[0]]
+        if aside := self.reply.search(
+            r"\((?![^()\n]{0,80}\) ?[-+*×÷/=x])|\b(?:because|since)\b", first.end, self.numbers[places[-1]].start
+        ):
+            closed = self.reply.text.find(")", aside.end(), self.numbers[places[-1]].start) >= 0
+            if not closed and not self._is_operand(max(p for p in places if self.starts[p] < aside.start())):
+                places = [place for place in places if self.starts[place] < aside.start()]
+        bold = {numeral.value for part in self.reply.bold for numeral in self._sole_numeral(part)}
+        places = [
+            place for place in places if self.numbers[place].value in bold and not self._is_operand(place)
+        ] or places
+        places = [place for place in places if not self._is_setting(place)] or places
+        last = places[-1]
+        if not self._is_result(last) and not self._is_alternative(last - 1):
+            last = self._restated_result(places) or last
+        while self._joined(last - 1, _OPERATOR):
+            last -= 1
+            if self._joined(last - 1, _EQUALS) and not self._joined(last - 2, _OPERATOR):  # 18 = 3 x 6
+                return last - 1
+        if self._joined(last, _OPERATOR):
+            raise _UndecidedError
+        return last
+
+    def _restated_result(self, places: range | list[int]) -> int | None:
+        """In "3 x 6 = 18, so 18 mangoes fill the 3 baskets", the last number is an old one and 18 is the news."""
+        last = places[-1]
+        result = next((place for place in range(last, 0, -1) if self._is_result(place)), None)
+        if result is None or all(number.value != self.numbers[last].value for number in self.numbers[:result]):
+            return None
+        return next(
+            (place for place in reversed(places) if self.numbers[place].value == self.numbers[result].value), None
+        )
+
+    def _value(self, place: int | None) -> Decimal | None:
+        if place is None or self._is_alternative(place) or self._is_alternative(place - 1):
+            return None
+        return self.numbers[place].value
+
+    def _is_alternative(self, place: int) -> bool:
+        """Whether this number and the next are rivals: "18 or 20", but not "2 hours, or 120 minutes"."""
+        if self._joined(place, _RANGE):
+            before = self.reply.before(self.starts[place], rf"(?:«between» |(?P<copula>«copula») (?:about )?){_SIGNS}")
+            return before is not None and (not before["copula"] or self._joined(place, rf"{_SIGNS}to {_SIGNS}"))
+        if not self._joined(place, _ALTERNATIVE):
+            return False
+        first, second = self.numbers[place : place + 2]
+        unit = self.reply.after(first.end, _ALTERNATIVE)
+        other_unit = self.reply.after(second.end, rf"{_SIGNS}({WORD})")
+        converted = unit and unit["unit"] and other_unit and unit["unit"].lower() != other_unit[1].lower()
+        return first.value != second.value and not converted and first.value * 100 != second.value
+
+    def _repeated(self, place: int, start: int) -> bool:
+        later = self._asserted(start, len(self.reply.text))
+        return bool(later) and self.numbers[later[-1]].value == self.numbers[place].value
+
+    def _sole_numeral(self, text: str) -> list[Numeral]:
+        found = list(find_numerals(text, self.reply.vocabulary.language.decimal))
+        return found if len(found) == 1 and not text.lower().startswith("step") else []
+
+    def _within(self, start: int, end: int) -> range:
+        return range(bisect_left(self.starts, start), bisect_left(self.starts, end))
+
+    def _asserted(self, start: int, end: int) -> list[int]:
+        return [place for place in self._within(start, end) if not self._denied(place)]
+
+    def _denied(self, place: int) -> bool:
+        number = self.numbers[place]
+        return bool(self.reply.before(number.start, _DENIED_BEFORE) or self.reply.after(number.end, _DENIED_AFTER))
+
+    def _is_setting(self, place: int) -> bool:
+        return self.reply.before(self.starts[place], _SETTING_BEFORE) is not None
+
+    def _is_operand(self, place: int) -> bool:
+        return self._joined(place, _OPERATOR) or self._joined(place - 1, _OPERATOR)
+
+    def _is_result(self, place: int) -> bool:
+        return self._joined(place - 1, _EQUALS) and not self._joined(place, _OPERATOR)
+
+    def _joined(self, place: int, template: str) -> bool:
+        """Whether `template` is all that stands between this number and the next."""
+        if not 0 <= place < len(self.numbers) - 1:
+            return False
+        start, end = self.numbers[place].end, self.starts[place + 1]
+        return end - start < WINDOW and self.reply.spans(template, start, end)

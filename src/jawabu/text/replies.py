@@ -1,0 +1,163 @@
+"""What all reply readers share: which part of a reply counts, its sentences, and where it marks an answer.
+
+A reply may be a megabyte long. So patterns that look around a place get a short window of text, and no step
+goes over the whole reply once for each number, sentence or marker in it.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from jawabu.text.folding import fold
+from jawabu.text.languages import Language
+from jawabu.text.markup import BOX_CLOSE, BOX_OPEN, bold_parts, without_markup, without_reasoning
+from jawabu.text.vocabulary import Match, Vocabulary, vocabulary_of
+
+WINDOW = 60
+STATEMENT = 400
+"""How many characters after a marker may hold its answer."""
+
+COLON = "[:፡፥፦]"
+WORD = r"[\p{L}'’]{1,30}+"
+QUESTION_MARKS = "?؟፧꘏"
+_SENTENCE_END = (
+    rf"\n|[።꘎{QUESTION_MARKS}]|፡፡|!(?!\S)|"
+    r"\.(?<!\b(?:ksh|tsh|ush|shs|rs|mr|mrs|dr|approx|e\.g|i\.e|vs)\.)(?=\s|\Z|(?<=[0-9]\.)\p{L}{2})"
+)
+
+# "Question:", "Swali 2:". Inside a sentence, as in "to answer the question: 18", it is no heading.
+_QUESTION_HEADING = (
+    rf"(?<![\p{{Ll}}\p{{Lo}}][ ']|[(/]|(?-i:The|This) )(?:(?:next|new|another) )?«*question»(?: [0-9]{{1,3}})? ?{COLON}"
+)
+_LEAD_IN = rf"{COLON}\Z|\A(?:let's|let us|let me|sure|okay|of course|here|given)\b"
+_MARKER = (
+    rf"{BOX_OPEN}|(?<!\b(?:to|I|we|cannot|can't) )«*answer»(?:"
+    rf"(?P<filler>(?: {{1,2}}{WORD}){{0,4}}?)"
+    rf"(?:(?P<verb> {{1,2}}«*copula»(?: ?{COLON})?)|\"? {{0,2}}(?:{COLON}-?(?= )|{COLON}|=))"
+    r"|(?P<verb>)(?= [-(]?(?:\p{N}|(?-i:[B-H])\b))|(?= [-–—] |\n))"
+)
+
+
+class Marking(Enum):
+    BOX = auto()
+    """`\\boxed{18}` or `#### 18`."""
+    SENTENCE = auto()
+    """ "The answer is 18"."""
+    HEADING = auto()
+    """ "Answer:", which may head the answer or all of the working."""
+
+
+class Marker(NamedTuple):
+    marking: Marking
+    start: int
+    body: int
+    """Where what it marks begins."""
+    limit: int
+    """Where what it marks ends at the latest."""
+    final: bool
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The part of a reply that is scored, folded and without markup."""
+
+    text: str
+    cut_off: bool
+    bold: tuple[str, ...]
+    vocabulary: Vocabulary
+
+    @classmethod
+    def of(cls, raw: str, language: Language, *, cut_off: bool) -> "Reply":
+        vocabulary = vocabulary_of(language)
+        folded = fold(without_reasoning(raw))
+        text, went_on = _own_answer(without_markup(folded), vocabulary)
+        # A model that went on to another question had finished with this one.
+        return cls(text, cut_off and not went_on, bold_parts(folded), vocabulary)
+
+    def search(self, template: str, start: int = 0, end: int | None = None) -> "Match | None":
+        return self.vocabulary.pattern(template).search(self.text, start, end)
+
+    def before(self, position: int, template: str) -> "Match | None":
+        """A match that ends at `position`."""
+        return self.vocabulary.pattern(f"(?r){template}").match(self.text, max(0, position - WINDOW), position)
+
+    def after(self, position: int, template: str) -> "Match | None":
+        """A match that starts at `position`."""
+        return self.vocabulary.pattern(template).match(self.text, position, position + STATEMENT)
+
+    def spans(self, template: str, start: int, end: int) -> bool:
+        return self.vocabulary.pattern(template).fullmatch(self.text, start, end) is not None
+
+    def sentence_end(self, start: int, limit: int) -> int:
+        end = self.search(_SENTENCE_END, start, min(limit + 3, len(self.text)))
+        return min(end.end(), limit) if end else limit
+
+    def sentences(self, start: int = 0) -> Iterator[tuple[int, int]]:
+        for end in self.vocabulary.pattern(_SENTENCE_END).finditer(self.text, start):
+            yield start, end.end()
+            start = end.end()
+        if start < len(self.text):
+            yield start, len(self.text)
+
+    def asks(self, sentence_end: int) -> bool:
+        return self.text.endswith(tuple(QUESTION_MARKS), 0, sentence_end)
+
+    def corrected_after(self, position: int) -> int | None:
+        """Where the reply last takes back what it said, if that is after `position` and not just to check it."""
+        correction = self.search(r"(?r)«correction»(?<=(?:\A|[\p{P}\n]|\b(?:but|no|oh)) {0,2}«correction»)", position)
+        if correction is None or self.after(correction.end(), r"[^.\n]{0,30}«check»"):
+            return None
+        return int(correction.end())
+
+    @cached_property
+    def markers(self) -> list[Marker]:
+        """Last first, since a later answer replaces an earlier one. Denied and supposed answers are left out."""
+        found = [*self.vocabulary.pattern(_MARKER).finditer(self.text), None]
+        return [
+            self._marker(match, following.start() if following else len(self.text))
+            for match, following in pairwise(found)
+            if match and (match[0] == BOX_OPEN or self._is_asserted(match))
+        ][::-1]
+
+    def _marker(self, match: Match, following: int) -> Marker:
+        body = match.end() + self.text.startswith((" ", "\n"), match.end())
+        limit = max(body, min(following, body + STATEMENT))
+        if match[0] == BOX_OPEN:
+            close = self.text.find(BOX_CLOSE, body, limit)
+            return Marker(Marking.BOX, match.start(), body, limit if close < 0 else close, final=True)
+        final = self.search("«*final»", max(0, match.start() - 12), match.end()) is not None
+        marking = Marking.HEADING if match["verb"] is None else Marking.SENTENCE
+        return Marker(marking, match.start(), body, limit, final)
+
+    def _is_asserted(self, match: Match) -> bool:
+        if match["filler"] and self.search("«negation|wrong|condition|refusal»", *match.span("filler")):
+            return False
+        supposed = r"(?:«wrong» |«condition»[^.\n?!;:]*)"
+        return not self.before(match.start(), supposed) or bool(self.before(match.start(), r"«therefore»[^.\n]{0,15}"))
+
+
+def _own_answer(text: str, vocabulary: Vocabulary) -> tuple[str, bool]:
+    """`text` without an echo of its question or an invented next one, and whether it had the latter."""
+    headings = vocabulary.pattern(_QUESTION_HEADING)
+    heading = headings.search(text)
+    if heading and _only_leads_in(text[: heading.start()].strip(), vocabulary):
+        text = _after_echo(text[heading.end() :].lstrip(), vocabulary)
+        heading = headings.search(text)
+    return (text[: heading.start()].rstrip(), True) if heading else (text, False)
+
+
+def _only_leads_in(text: str, vocabulary: Vocabulary) -> bool:
+    if not text:
+        return True
+    answers = vocabulary.pattern(_MARKER).search(text) or re.search(r"=|[0-9]\W{0,2}\Z", text)
+    return len(text) < STATEMENT and not answers and vocabulary.pattern(_LEAD_IN).search(text) is not None
+
+
+def _after_echo(text: str, vocabulary: Vocabulary) -> str:
+    """An echoed question ends at its question mark or with its line, or where an answer is marked."""
+    end = vocabulary.pattern(rf"[{QUESTION_MARKS}\n]|(?=«*answer» ?{COLON})").search(text)
+    return text[end.end() :].lstrip() if end else ""
