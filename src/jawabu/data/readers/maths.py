@@ -19,6 +19,7 @@ from jawabu.text.numbers import parse_number
 NAMES = ("question", "answer", "answer_number")
 
 _FINAL_ANSWER = "####"  # GSM8K ends a solution with it and the number
+_TOTALS = ("total", "totals", "grand total", "sum", "jumla", "المجموع")
 _AMBIGUOUS = re.compile(r"\D*(?P<whole>(?![0٠۰])\d{1,3})(?P<mark>[.,])(?P<last>\d{3})\D*")
 _MARK = re.compile(r"(?<=\d)[.,](?=\d)")
 _FIELD_LABEL = re.compile(r"\s*(?P<name>[^\d:：፡፥፦.?!።\n]{1,40})(?:[:፡፥]-? |፡፡ |[：፦] ?)")
@@ -43,6 +44,8 @@ def read_maths(table: Table, language: Language, *, decimal: str | None = None) 
         _gold(row, number_column if number_column and row.has(number_column) else fallback, answer_column, language)
         for row in table.rows
     ]
+    if table.rows[-1].optional_text(question).strip(" :").casefold() in _TOTALS:
+        raise table.rows[-1].error("this is a spreadsheet's row of totals, not a question", "Remove the row.")
     mark = decimal or _decimal_mark(golds, language, table.separator)
     return tuple(
         MathItem(

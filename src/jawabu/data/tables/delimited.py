@@ -91,8 +91,8 @@ def _records(
 
 def _is_padded(top: Sequence[_Record]) -> bool:
     """Whether a space follows each separator, as in a typed file. That space is not part of the text."""
-    header, *body = (record.cells[1 : named_width(record.cells)] for record in top[:2])
-    return bool(header) and all(cell.startswith(" ") for cell in header + (body[0][:1] if body else []))
+    header, *body = ([cell.startswith(" ") for cell in record.cells[1 : named_width(record.cells)]] for record in top)
+    return bool(header) and all(header) and 2 * sum(map(any, body)) > len(body)
 
 
 def _read_unquoted(lines: Sequence[str], header: _Record, separator: str) -> list[_Record] | None:

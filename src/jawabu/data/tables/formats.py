@@ -53,7 +53,10 @@ def read_table(path: Path, expected: Iterable[str] = ()) -> Table:
 def decode(path: Path, content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1256"]).best()
+    # The library ranks by the look of the text, and letters such as ɛ and ɔ look to it like a mess. So no reading
+    # is ruled out for its looks, and UTF-8 goes first among those that it finds.
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1256"], threshold=10)
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None or "\0" in str(match):
         raise DataError.at(path, "this is not text in a known encoding", "Save it as UTF-8.")
     return str(match).lstrip("\ufeff")

@@ -1,0 +1,151 @@
+"""Downloads, against a Hub on the loopback interface."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from huggingface_hub import constants
+
+from jawabu.core.errors import DataError, UsageError
+from jawabu.data.sources import open_sources
+
+COMMIT = "1234567890" * 4
+HEADER = "question\tanswer\tanswer_number\n"
+FILES = {
+    "README.md": "",
+    "data/swa/test.tsv": HEADER + "Ngapi?\t\t18\n",
+    "data/swa/dev.tsv": HEADER + "Swali: Moja?\tJibu: 1.\t1\nSwali: Mbili?\tJibu: 1 + 1 = 2.\t2\n",
+    "data/vai/test.tsv": HEADER + "ꕉ?\t\t2,125\n",
+}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append((self.command, self.path))
+        route = self.path.partition("?")[0]
+        file = route.partition(f"/resolve/{COMMIT}/")[2]
+        if self.server.status != 200:
+            self.reply(self.server.status, "<html>No</html>")
+        elif route.endswith(("/revision/main", f"/revision/{COMMIT}")):
+            self.reply(200, json.dumps({"id": "x", "sha": COMMIT, "siblings": [{"rfilename": name} for name in FILES]}))
+        elif file in self.server.files:
+            etag = hashlib.sha1(FILES[file].encode()).hexdigest()
+            self.reply(200, FILES[file], {"ETag": f'"{etag}"', "X-Repo-Commit": COMMIT})
+        else:
+            self.reply(404, "", {"X-Error-Code": "EntryNotFound" if file else "RevisionNotFound"})
+
+    def do_HEAD(self):
+        self.do_GET()
+
+    def reply(self, status, text, headers=None):
+        self.send_response(status)
+        for name, value in {"Content-Length": len(text.encode()), **(headers or {})}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.requests, server.status, server.files = [], 200, set(FILES)
+    server.url = f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    # The library reads its environment at import.
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, server.url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", server.url)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+    yield server
+    stop(server)
+
+
+def stop(server):
+    server.shutdown()
+    server.server_close()
+
+
+def afrimgsm(**options):
+    return open_sources(["afrimgsm"], None, **options)[0]
+
+
+def test_one_commit_and_only_the_files_needed(hub):
+    source = afrimgsm()
+    assert (source.languages("test"), source.languages("train")) == (["swa", "vai"], ["swa"])
+    dataset = source.load("swa", "test")
+    assert (dataset.origin, dataset.items[0].answer) == (f"masakhane/afrimgsm@{COMMIT}", 18)
+    assert [shot.question for shot in source.shot_pool("swa", "test").items] == ["Moja?", "Mbili?"]
+    assert [path for method, path in hub.requests if method == "GET" and "afrimgsm" in path] == [
+        "/api/datasets/masakhane/afrimgsm/revision/main",
+        f"/datasets/masakhane/afrimgsm/resolve/{COMMIT}/data/swa/test.tsv",
+        f"/datasets/masakhane/afrimgsm/resolve/{COMMIT}/data/swa/dev.tsv",
+    ]
+
+
+def test_translations_have_their_own_repository(hub):
+    assert afrimgsm(translated=True).load("swa", "test").origin == f"masakhane/afrimgsm-translate-test@{COMMIT}"
+
+
+@pytest.mark.parametrize("revision", [None, COMMIT])
+def test_what_was_downloaded_serves_without_a_network(hub, revision):
+    online = afrimgsm().load("swa", "test")
+    stop(hub)
+    offline = afrimgsm(revision=revision)
+    assert offline.load("swa", "test") == online
+    with pytest.raises(DataError, match=r"cached part .* in vai.*cannot be reached.*--data"):
+        offline.load("vai", "test")
+
+
+def test_a_prepared_cache_in_offline_mode(hub, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    cache = tmp_path / "hub/datasets--masakhane--afrimgsm"
+    for name, text in {
+        "refs/main": COMMIT,
+        f"snapshots/{COMMIT}/data/vai/test.tsv": FILES["data/vai/test.tsv"],
+    }.items():
+        (cache / name).parent.mkdir(parents=True)
+        (cache / name).write_text(text, encoding="utf-8")
+    assert afrimgsm().load("vai", "test").items[0].answer == 2125
+    assert hub.requests == []
+
+
+@pytest.mark.parametrize("status", [None, 403, 503, 203])
+def test_no_hub_says_where_to_get_the_data(hub, status):
+    hub.status = status
+    if status is None:
+        stop(hub)
+    with pytest.raises(DataError, match=r"datasets/masakhane/afrimgsm or .*masakhane-io/masakhane-nlu.*--data"):
+        afrimgsm().languages("test")
+    assert sum("afrimgsm" in path for _, path in hub.requests) <= 1
+
+
+def test_a_failed_download_names_the_file(hub):
+    hub.files.clear()
+    with pytest.raises(DataError, match=r"cannot download data/swa/test.tsv .* status 404"):
+        afrimgsm().load("swa", "test")
+
+
+def test_bad_revisions(hub):
+    with pytest.raises(DataError, match="no revision 'v9'"):
+        afrimgsm(revision="v9").languages("test")
+    with pytest.raises(UsageError, match="not a revision"):
+        afrimgsm(revision="../../elsewhere")
+
+
+def test_the_environment_names_the_endpoint(hub, tmp_path):
+    code = "from jawabu.data.sources import *; print(open_sources(['afrimgsm'], None)[0].load('swa', 'test').origin)"
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "TRANSFORMERS_"))}
+    environment |= {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path / "hf")}
+    output = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    assert output.strip() == f"masakhane/afrimgsm@{COMMIT}"

@@ -1,0 +1,136 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from jawabu.core.errors import DataError, JawabuError
+from jawabu.data.benchmarks import benchmarks, groups
+from jawabu.data.sources import load_shots_file, open_sources
+
+
+def put(*names, answer="7"):
+    """Files that any kind can read, each with its own name as its text."""
+    for name in names:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        header = "premise\thypothesis\tlabel\tquestion\tanswer\tA\tB"
+        Path(name).write_text(f"{header}\n{name}\th\t0\t{name}\t{answer}\t7\t8\n")
+
+
+def source(task, data, **options):
+    (only,) = open_sources([task], data and Path(data), **options)
+    return only
+
+
+def test_groups_expand_in_any_case_without_repeats():
+    sources = open_sources(["AfriMGSM", "IrokoBench"], None)
+    assert [(each.task, each.kind) for each in sources] == [
+        ("afrimgsm", "math"),
+        ("afrixnli", "nli"),
+        ("afrimmlu", "choice"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "file"),
+    [
+        ("root", "root/africanli/swa/test.csv"),
+        ("root", "root/IrokoBench/africanli/swa/test.csv"),
+        ("root", "root/afrixnli/data/swa/test.tsv"),
+        ("root", "root/data/swa/test.tsv"),
+        ("root", "root/Swahili/Test.TXT"),
+    ],
+)
+def test_layouts(data, file):
+    put(file, "root/.git/test.csv", str(Path(file).with_name("~$test.xlsx")))
+    found = source("afrixnli", data)
+    assert found.languages("test") == ["swa"]
+    assert found.languages("dev") == []
+    assert found.load("swa", "test").items[0].premise == file
+
+
+def test_a_single_file_has_no_language_and_no_shots():
+    put("mine.tsv")
+    found = source("nli", "mine.tsv")
+    assert found.languages("test") is None
+    assert found.load("und", "test").language == "und"
+    assert found.shot_pool("und", "test") is None
+
+
+def test_a_folder_of_splits_in_one_language():
+    put("mine/test.tsv", "mine/train.tsv")
+    found = source("math", "mine")
+    assert found.languages("test") is None
+    assert found.shot_pool("bem", "test").path.name == "train.tsv"
+
+
+@pytest.mark.parametrize(
+    ("task", "split", "scored", "pool"),
+    [
+        ("afrimmlu", "test", "test", "dev"),
+        ("afrimmlu", "validation", "val", "dev"),
+        ("afrimmlu", "dev", "dev", "val"),
+        ("afrixnli", "validation", "dev", None),
+        ("afrimgsm", "train", "dev", None),
+        ("afrimgsm", "test", "test", "dev"),
+        ("nli", "validation", "dev", None),
+    ],
+)
+def test_split_names_and_shot_pools(task, split, scored, pool):
+    put("root/swa/test.tsv", "root/swa/dev.tsv", *["root/swa/val.tsv"] * (task == "afrimmlu"))
+    found = source(task, "root")
+    shots = found.shot_pool("swa", split)
+    assert (found.load("swa", split).path.stem, shots and shots.path.stem) == (scored, pool)
+
+
+def test_translations_come_only_from_their_own_folder():
+    put("root/afrimgsm/fra/test.tsv", "root/afrimgsm-translate-test/data/fra/test.tsv", answer="2,125")
+    (item,) = source("afrimgsm", "root", translated=True).load("fra", "test").items
+    assert ("translate-test" in item.question, item.answer) == (True, 2125)
+    with pytest.raises(DataError, match="no folder afrimgsm-translate-test"):
+        source("afrimgsm", "root/afrimgsm", translated=True)
+    with pytest.raises(DataError, match="holds translations"):
+        source("afrimgsm", "root/afrimgsm-translate-test")
+
+
+@pytest.mark.parametrize(
+    ("attempt", "message"),
+    [
+        (lambda: source("afrixlni", None), "Did you mean afrixnli"),
+        (lambda: source("nli", None), "--data"),
+        (lambda: source("nli", "nowhere"), "nowhere: no such file"),
+        (lambda: source("sample-nli", "afrimmlu"), "takes no --data"),
+        (lambda: source("afrimmlu", "afrimmlu", revision="main"), "only to data from the Hub"),
+        (lambda: source("afrixnli", "."), "no files of afrixnli"),
+        (lambda: source("afrimgsm", "afrimmlu"), "holds afrimmlu, not afrimgsm"),
+        (lambda: source("choice", "afrimmlu").load("yor", "test"), "no choice in yor.*--lang from: hau, swa"),
+        (lambda: source("choice", "afrimmlu").load("swa", "dev"), "no dev split.*--split from: test"),
+        (lambda: source("choice", "afrimmlu").load("hau", "test"), "hau/test.csv and hau/test.tsv"),
+        (lambda: load_shots_file(Path("afrimmlu"), "choice", "swa"), "no shots in swa"),
+    ],
+)
+def test_messages(attempt, message):
+    put("afrimmlu/swa/test.tsv", "afrimmlu/hau/test.tsv", "afrimmlu/hau/test.csv")
+    with pytest.raises(JawabuError, match=message):
+        attempt()
+
+
+@pytest.mark.parametrize("file", ["s/swa.tsv", "s/sw.csv", "s/swa/dev.tsv", "s/swa/train.tsv", "s/data/swa/dev.tsv"])
+def test_shots_from_a_folder(file):
+    put(file, file.replace("sw", "yor_").replace("yor_a", "yor"))
+    assert load_shots_file(Path("s"), "nli", "swa").items[0].premise == file
+
+
+@pytest.mark.parametrize("task", groups()["sample"])
+def test_the_sample_is_parallel_and_has_shots(task):
+    found = source(task, None)
+    assert "not for publication" in found.notice
+    assert found.languages("test") == ["ara", "eng", "fra", "swa"] == list(benchmarks()[task].languages)
+    datasets = [found.load(language, "test") for language in found.languages("test")]
+    assert len({frozenset((item.key, item.gold) for item in dataset.items) for dataset in datasets}) == 1
+    assert all(found.shot_pool(dataset.language, "test") for dataset in datasets)
+
+
+def test_heavy_libraries_wait_until_they_are_needed():
+    code = "import sys, jawabu.data.sources; print({'pyarrow', 'openpyxl', 'huggingface_hub'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
