@@ -16,6 +16,7 @@ from jawabu.data.tables.workbook import read_workbook
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *_JSON_SUFFIXES, ".parquet", ".xlsx", ".xlsm")
 
+_MAX_CHAOS = 0.2
 _JSON_OPENING = re.compile(r'\s*(\[\s*)?\{\s*"')
 _FOREIGN_FORMATS = {
     b"\xd0\xcf\x11\xe0": ("an old Excel workbook, or one with a password", "Save it as .xlsx, with no password."),
@@ -53,11 +54,11 @@ def read_table(path: Path, expected: Iterable[str] = ()) -> Table:
 def decode(path: Path, content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # The library ranks by the look of the text, and letters such as ɛ and ɔ look to it like a mess. So no reading
-    # is ruled out for its looks, and UTF-8 goes first among those that it finds.
+    # The library judges by the look of the text, and letters such as ɛ and ɔ look to it like a mess. So UTF-8 goes
+    # first among the readings that it finds, and only a code page is held to its usual threshold.
     matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1256"], threshold=10)
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or "\0" in str(match):
+    if match is None or (match.encoding.startswith("cp") and match.chaos >= _MAX_CHAOS) or "\0" in str(match):
         raise DataError.at(path, "this is not text in a known encoding", "Save it as UTF-8.")
     return str(match).lstrip("\ufeff")
 
