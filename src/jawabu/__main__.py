@@ -1,0 +1,3 @@
+from jawabu.cli.app import main
+
+main()

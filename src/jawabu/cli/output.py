@@ -1,0 +1,35 @@
+"""What the commands share in writing their results."""
+
+import json
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document instead.")]
+
+_WIDTH_OF_A_FILE = 120
+
+
+def print_json(document: object) -> None:
+    typer.echo(json.dumps(document, ensure_ascii=False, indent=1))
+
+
+def console() -> "Console":
+    from rich.console import Console
+
+    screen = Console(highlight=False, markup=False)
+    if not screen.is_terminal:
+        screen.width = _WIDTH_OF_A_FILE
+    return screen
+
+
+def show(parts: Iterable["RenderableType"]) -> None:
+    from rich.table import Table
+
+    screen = console()
+    for part in parts:
+        screen.print(part, soft_wrap=not isinstance(part, Table))  # a path stays on one line

@@ -1,0 +1,78 @@
+"""Progress of long work, on standard error: a bar in a terminal, a line now and then in a log."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import timedelta
+
+Advance = Callable[[int], None]
+
+_SECONDS_BETWEEN_LINES = 10
+_shown: ContextVar[bool] = ContextVar("progress_shown", default=True)
+
+
+@contextmanager
+def progress_shown(shown: bool) -> Iterator[None]:
+    token = _shown.set(shown)
+    try:
+        yield
+    finally:
+        _shown.reset(token)
+
+
+def announce(step: str) -> None:
+    """Name a step whose length is not known."""
+    if _shown.get():
+        sys.stderr.write(f"{step}\n")
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Advance]:
+    """Yields a function to call with the number of units just finished."""
+    if not _shown.get():
+        yield lambda _: None
+    elif sys.stderr.isatty():
+        with _bar(label, total) as advance:
+            yield advance
+    else:
+        yield _Lines(label, total).advance
+
+
+@contextmanager
+def _bar(label: str, total: int) -> Iterator[Advance]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    # Outputs come in bursts, so the speed is taken over minutes.
+    with Progress(*columns, console=Console(stderr=True), refresh_per_second=2, speed_estimate_period=600) as bar:
+        task = bar.add_task(label, total=total)
+        bar.advance(task, 0)
+        yield lambda units: bar.advance(task, units)
+
+
+class _Lines:
+    def __init__(self, label: str, total: int) -> None:
+        self._label = label
+        self._total = total
+        self._done = 0
+        self._started = self._last_line = time.monotonic()
+
+    def advance(self, units: int) -> None:
+        self._done += units
+        now = time.monotonic()
+        finished = self._done >= self._total
+        if not units or (not finished and now - self._last_line < _SECONDS_BETWEEN_LINES):
+            return
+        self._last_line = now
+        spent = now - self._started
+        seconds = spent if finished else spent / self._done * (self._total - self._done)
+        clock = timedelta(seconds=round(seconds))
+        announce(f"{self._label}: {self._done:,}/{self._total:,}, {f'in {clock}' if finished else f'{clock} left'}")

@@ -1,0 +1,147 @@
+"""A run's cells, with all their data read and checked before any model loads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from jawabu.core.errors import UsageError
+from jawabu.core.hashing import digest
+from jawabu.data.items import Dataset, Item
+from jawabu.data.sources import Source, open_sources
+from jawabu.evaluation import selection
+from jawabu.evaluation.records import Cell
+from jawabu.evaluation.settings import GENERATE, IN_LANGUAGE, LOGLIKELIHOOD, Settings
+from jawabu.models.base import Model
+from jawabu.models.requests import GenerateRequest, Origin, Prompt, Request, ScoreRequest, Shot
+from jawabu.tasks.base import SCORER_VERSION
+from jawabu.tasks.kinds import TASK_KINDS, Kind, choose_templates
+from jawabu.tasks.templates import Template
+from jawabu.text.languages import Language, get_language
+
+_MAX_TOKENS = 512
+_MAX_TOKENS_OF_A_LABEL = 32  # a model that only continues text gives its label at once or not at all
+
+
+@dataclass(frozen=True, kw_only=True)
+class CellPlan:
+    cell: Cell
+    kind: Kind
+    template: Template
+    items: tuple[Item, ...]
+    shots: tuple[Item, ...]
+    origin: str
+    notice: str
+    settings: Settings
+
+    @cached_property
+    def text_language(self) -> Language:
+        return get_language(self.cell.language)
+
+    def method(self, model: Model) -> str:
+        obstacle = None
+        if not self.items[0].options:
+            obstacle = f"{self.cell.task} has free answers"
+        elif self.template.reasoning:
+            obstacle = f"the prompt {self.template.name} asks for reasoning"
+        elif not model.can_score:
+            obstacle = f"{model.name} gives no log-probabilities of a prompt"
+        if obstacle and self.settings.method == LOGLIKELIHOOD:
+            raise UsageError(f"log-likelihood scoring cannot be used: {obstacle}", "Leave out --method.")
+        return GENERATE if obstacle else self.settings.method or LOGLIKELIHOOD
+
+    def max_tokens(self, model: Model) -> int:
+        only_a_label = self.items[0].options and not (model.chats or self.template.reasoning)
+        return self.settings.max_tokens or (_MAX_TOKENS_OF_A_LABEL if only_a_label else _MAX_TOKENS)
+
+    def requests(self, model: Model) -> list[Request]:
+        cell, template = self.cell, self.template
+        shots = tuple(Shot(self.fill(item), self.kind.shot_answer(item, template)) for item in self.shots)
+        generating, max_tokens = self.method(model) == GENERATE, self.max_tokens(model)
+        requests: list[Request] = []
+        for item in self.items:
+            prompt = Prompt(self.fill(item), shots, self.settings.system)
+            origin = Origin(cell.task, cell.language, cell.setting, cell.prompt, cell.shots, item)
+            if generating:
+                requests.append(GenerateRequest(prompt, max_tokens, template.stop, origin))
+            else:
+                requests.append(ScoreRequest(prompt, self.kind.option_words(item, template), origin))
+        return requests
+
+    def fill(self, item: Item) -> str:
+        language = self.text_language
+        name = "" if language.name == language.code else language.name
+        return self.template.fill(self.kind.fields(item) | {"language": name})
+
+    def conditions(self, model: Model) -> dict[str, str]:
+        """All that could change this cell's score."""
+        cell = self.cell
+        conditions = {
+            "task": cell.task,
+            "language": cell.language,
+            "setting": cell.setting,
+            "data": _content_hash(self.items),
+            "prompt": f"{cell.prompt}@{self.template.version}",
+            "shots": f"{cell.shots}@{_content_hash(self.shots)}" if self.shots else "0",
+            "method": self.method(model),
+        }
+        if self.settings.system:
+            conditions["system"] = digest(self.settings.system)[:8]
+        if conditions["method"] == GENERATE:
+            conditions["max_tokens"] = str(self.max_tokens(model))
+        return conditions | model.identity() | {"scorer": str(SCORER_VERSION)}
+
+
+def plan_cells(settings: Settings) -> list[CellPlan]:
+    sources = open_sources(settings.tasks, settings.data, revision=settings.data_revision)
+    templates = choose_templates([source.kind for source in sources], settings.prompts)
+    plans: list[CellPlan] = []
+    for source, languages in zip(sources, selection.choose_languages(sources, settings), strict=True):
+        datasets = [source.load(language, settings.split) for language in languages]
+        for dataset, items in zip(datasets, selection.choose_items(datasets, settings), strict=True):
+            plans += _cells_of(source, dataset, items, templates[source.kind], settings)
+    return plans
+
+
+def _cells_of(
+    source: Source, dataset: Dataset, items: tuple[Item, ...], templates: Sequence[Template], settings: Settings
+) -> Iterator[CellPlan]:
+    for seed, shots in _shot_sets(source, dataset, items, settings):
+        for template in templates:
+            cell = Cell(
+                task=source.task,
+                language=dataset.language,
+                setting=IN_LANGUAGE,
+                prompt=template.name,
+                shots=len(shots),
+                seed=seed,
+            )
+            yield CellPlan(
+                cell=cell,
+                kind=TASK_KINDS[source.kind],
+                template=template,
+                items=items,
+                shots=shots,
+                origin=dataset.origin,
+                notice=source.notice,
+                settings=settings,
+            )
+
+
+def _shot_sets(
+    source: Source, dataset: Dataset, items: tuple[Item, ...], settings: Settings
+) -> Iterator[tuple[int | None, tuple[Item, ...]]]:
+    paper = TASK_KINDS[source.kind].paper_shots
+    for count in dict.fromkeys(paper if count == "paper" else int(count) for count in settings.shots):
+        if not count:
+            yield None, ()
+            continue
+        pool = selection.shot_pool(source, dataset, settings)
+        if settings.shots_from:
+            yield None, selection.first_shots(pool, count, items)
+        else:
+            yield from ((seed, selection.seeded_shots(pool, count, seed, dataset)) for seed in settings.seeds)
+
+
+def _content_hash(items: Sequence[Item]) -> str:
+    """Of what the items say, so that it is the same in every file format."""
+    return digest([[item.id, item.texts, item.gold, item.group, getattr(item, "solution", "")] for item in items])[:8]

@@ -1,0 +1,113 @@
+"""What a run holds. The item records are the truth, and every result is computed from them."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from jawabu.metrics.intervals import Estimate
+
+Outcome = Literal["correct", "wrong", "unparsed", "truncated", "refused", "failed"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variant:
+    """One way of running a task, over any languages."""
+
+    task: str
+    setting: str
+    prompt: str
+    shots: int
+    seed: int | None = None
+    """The seed that drew the shots, if any did."""
+
+    @property
+    def variant(self) -> "Variant":
+        return Variant(task=self.task, setting=self.setting, prompt=self.prompt, shots=self.shots, seed=self.seed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cell(Variant):
+    language: str
+
+    @property
+    def cell(self) -> "Cell":
+        return Cell(language=self.language, **vars(self.variant))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemRecord(Cell):
+    id: str
+    key: str
+    """The same for an item and its translations."""
+    subject: str = ""
+    input: str
+    loglikelihoods: tuple[float, ...] | None = None
+    output: str | None = None
+    prediction: str | None
+    gold: str
+    outcome: Outcome
+    scores: dict[str, float]
+    """From 0 to 1 for each metric. Empty for a failed item."""
+    dropped_shots: int = 0
+    error: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        absent = {"output" if self.loglikelihoods else "loglikelihoods"}
+        absent |= {name for name in ("subject", "dropped_shots", "error") if not getattr(self, name)}
+        first = {"task": self.task, "language": self.language}
+        return first | {name: value for name, value in vars(self).items() if name not in absent}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tokens:
+    """Totals, where the model counts tokens."""
+
+    input: int = 0
+    output: int = 0
+    item: int = 0
+    """The items' own text, without instructions or shots."""
+    unknown: int = 0
+    """How many of `item` are the unknown token."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Cell):
+    n: int
+    """Items that were scored, which failed ones are not."""
+    signature: str
+    metrics: dict[str, Estimate]
+    """Empty if every item failed."""
+    outcomes: dict[str, int]
+    incomplete: bool
+    chance: float | None
+    """The score of a uniform guess, where answers are chosen from options."""
+    lost_shots: int
+    """Items that lost shots to fit the model."""
+    tokens: Tokens
+    kind: str
+    data: str
+    conditions: dict[str, str] = field(repr=False)
+    """The parts of the signature."""
+
+    @property
+    def score(self) -> Estimate | None:
+        """The task's main metric."""
+        return next(iter(self.metrics.values()), None)
+
+    @property
+    def at_chance(self) -> bool:
+        return self.chance is not None and self.score is not None and self.score.covers(self.chance)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Average(Variant):
+    name: str
+    languages: tuple[str, ...]
+    n: int
+    signature: str
+    metrics: dict[str, Estimate]
+    incomplete: bool
+    chance: float | None
+
+    score = Result.score
+    at_chance = Result.at_chance

@@ -1,0 +1,81 @@
+"""From outputs to item records and results. No model is called, so a better parser costs nothing to apply."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+from jawabu.data.items import Item
+from jawabu.evaluation.plan import CellPlan
+from jawabu.evaluation.records import OUTCOMES, ItemRecord, Outcome, Result, Tokens
+from jawabu.metrics.intervals import mean_interval
+from jawabu.models.requests import Output, Request
+from jawabu.tasks.base import Reply
+
+_HASHED_CONDITIONS = ("revision", "adapter")
+_WITHOUT_AN_ANSWER: dict[str, Outcome] = {
+    "complete": "unparsed",
+    "cut-off": "truncated",
+    "too-long": "truncated",
+    "refused": "refused",
+    "failed": "failed",
+}
+
+
+def score_item(plan: CellPlan, item: Item, request: Request, output: Output) -> ItemRecord:
+    prediction = None
+    reply = (output.text or "") if output.status in ("complete", "cut-off") else ""
+    if output.loglikelihoods:
+        prediction = item.options[output.loglikelihoods.index(max(output.loglikelihoods))]
+    elif reply:
+        prediction = plan.kind.parse(Reply(reply, plan.text_language, output.status == "cut-off"), item, plan.template)
+    scores = {} if output.status == "failed" else plan.kind.score(item, prediction, reply)
+    outcome = _WITHOUT_AN_ANSWER[output.status]
+    if prediction is not None:
+        outcome = "correct" if scores[plan.kind.metrics[0]] == 1 else "wrong"
+    return ItemRecord(
+        **vars(plan.cell),
+        id=item.id,
+        key=item.key,
+        subject=item.group,
+        input=output.input or request.prompt.plain(),
+        loglikelihoods=output.loglikelihoods,
+        output=output.text,
+        prediction=prediction,
+        gold=item.gold,
+        outcome=outcome,
+        scores=scores,
+        dropped_shots=output.dropped_shots,
+        error=output.error,
+    )
+
+
+def score_cell(
+    plan: CellPlan, records: Sequence[ItemRecord], outputs: Sequence[Output], conditions: dict[str, str]
+) -> Result:
+    scored = [record.scores for record in records if record.scores]
+    outcomes = Counter(record.outcome for record in records)
+    return Result(
+        **vars(plan.cell),
+        n=len(scored),
+        signature=signature(conditions),
+        metrics={name: mean_interval([scores[name] for scores in scored]) for name in plan.kind.metrics if scored},
+        outcomes={outcome: outcomes[outcome] for outcome in OUTCOMES},
+        incomplete=len(scored) < len(records),
+        chance=round(fmean(100 / len(item.options) for item in plan.items), 6) if plan.items[0].options else None,
+        lost_shots=sum(record.dropped_shots > 0 for record in records),
+        tokens=Tokens(
+            input=sum(output.input_tokens for output in outputs),
+            output=sum(output.output_tokens for output in outputs),
+            item=sum(output.item_tokens for output in outputs),
+            unknown=sum(output.unknown_tokens for output in outputs),
+        ),
+        kind=plan.kind.name,
+        data=plan.origin,
+        conditions=conditions,
+    )
+
+
+def signature(conditions: dict[str, str]) -> str:
+    return "|".join(
+        f"{name}:{value[:12] if name in _HASHED_CONDITIONS else value}" for name, value in conditions.items()
+    )

@@ -1,0 +1,98 @@
+"""Which languages and items a run scores, and which shots it shows."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from jawabu.core.errors import UsageError
+from jawabu.core.hashing import seeded_number
+from jawabu.data.items import Dataset, Item
+from jawabu.data.sampling import sample_items
+from jawabu.data.sources import Source, load_shots_file
+from jawabu.evaluation.settings import Settings
+from jawabu.text.languages import african_codes, all_languages, resolve_code
+
+REFERENCE_LANGUAGES = ("eng", "fra")
+"""They stand beside an average, never in it."""
+
+
+def reading_order(code: str) -> tuple[bool, str]:
+    return code not in REFERENCE_LANGUAGES, code
+
+
+def choose_languages(sources: Sequence[Source], settings: Settings) -> list[list[str]]:
+    """For each source. A named language may be missing from some tasks, as Vai is, but not from all."""
+    asked = settings.languages or ("all",)
+    named = [resolve_code(name) for name in asked if name not in ("all", "african")]
+    offered = [source.languages(settings.split) for source in sources]
+    chosen = []
+    for source, codes in zip(sources, offered, strict=True):
+        if codes is None:
+            if len(asked) > 1 or asked == ("african",):
+                raise UsageError("a single file has one language", "Give one code to --lang, or pass a folder.")
+            chosen.append(named or ["und"])
+            continue
+        if not codes:
+            source.load(named[0] if named else "eng", settings.split)  # its error names what there is
+        wanted = codes if "all" in asked else [*named, *(african_codes() if "african" in asked else ())]
+        chosen.append(sorted(set(wanted) & set(codes), key=reading_order))
+    for code in named:
+        if not any(code in codes for codes in chosen):
+            there = sorted({code for codes in offered for code in codes or ()})
+            names = [language.name.lower() for language in all_languages() if language.code in there]
+            guess = "".join(f"Did you mean {near}? " for near in get_close_matches(code, there + names, n=1))
+            raise UsageError(
+                f"the data has no {settings.split} split in {code!r}", f"{guess}Choose from: {', '.join(there)}."
+            )
+    if not any(chosen):
+        raise UsageError("the data has none of the paper's African languages", "Leave out --lang.")
+    return chosen
+
+
+def choose_items(datasets: Sequence[Dataset], settings: Settings) -> list[tuple[Item, ...]]:
+    if settings.sample:
+        return sample_items(datasets, settings.sample, settings.seeds[0])
+    return [dataset.items[: settings.limit] for dataset in datasets]
+
+
+def shot_pool(source: Source, dataset: Dataset, settings: Settings) -> Dataset:
+    if settings.shots_from:
+        return load_shots_file(settings.shots_from, source.kind, dataset.language)
+    pool = source.shot_pool(dataset.language, dataset.split)
+    if pool is None:
+        raise UsageError(
+            f"{source.task} has no dev or train split in {dataset.language} to take shots from",
+            "Pass examples with --shots-from FILE, use --shots 0, or leave that language out with --lang.",
+        )
+    return pool
+
+
+def first_shots(pool: Dataset, count: int, scored: Sequence[Item]) -> tuple[Item, ...]:
+    shots = _take(pool.items, count, pool)
+    ids = {_wording(item): item.id for item in scored}
+    for shot in shots:
+        if _wording(shot) in ids:
+            raise UsageError(
+                f"row {shot.row} of {pool.path} is the scored item {ids[_wording(shot)]}, and would show its answer",
+                "Take the shots from a file of other items.",
+            )
+    return shots
+
+
+def seeded_shots(pool: Dataset, count: int, seed: int, dataset: Dataset) -> tuple[Item, ...]:
+    """Chosen by key, so that parallel languages get translations of the same shots."""
+    scored = {_wording(item) for item in dataset.items}
+    usable = [item for item in pool.items if _wording(item) not in scored]
+    return _take(sorted(usable, key=lambda item: seeded_number(seed, "shot", item.key)), count, pool)
+
+
+def _take(items: Sequence[Item], count: int, pool: Dataset) -> tuple[Item, ...]:
+    if len(items) < count:
+        raise UsageError(
+            f"{pool.origin} has {len(items)} rows that can be shots, not {count}",
+            "Ask for fewer, or pass a longer file with --shots-from.",
+        )
+    return tuple(items[:count])
+
+
+def _wording(item: Item) -> tuple[str, ...]:
+    return tuple(" ".join(text.split()) for text in item.texts)

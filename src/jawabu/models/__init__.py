@@ -1,0 +1,1 @@
+"""Request types, the models that serve them, and the cache."""

@@ -1,0 +1,96 @@
+"""Outputs by the hash of model and request, in one SQLite file that several runs can share."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+
+from jawabu.core.errors import StorageError
+from jawabu.core.files import home, writing_to
+from jawabu.models.requests import Draft, Output
+
+FORMAT_VERSION = 1
+_SECONDS_TO_WAIT_FOR_LOCK = 120
+
+
+class Cache:
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or home() / "cache.sqlite"
+        with writing_to(self.path):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._explained():
+            # The default rollback journal, unlike WAL, also works on the network disks of clusters.
+            self._database = sqlite3.connect(self.path, timeout=_SECONDS_TO_WAIT_FOR_LOCK, isolation_level="IMMEDIATE")
+            self._check_format()
+
+    def get(self, keys: Iterable[str]) -> dict[str, Output | Draft]:
+        found = {}
+        with self._explained():
+            for key in keys:
+                if row := self._database.execute("SELECT value FROM outputs WHERE key = ?", (key,)).fetchone():
+                    found[key] = _decode(row[0])
+        return found
+
+    def put(self, outputs: Mapping[str, Output | Draft]) -> None:
+        """One transaction. A draft never replaces an output that another run has finished."""
+        rows = [
+            (key, isinstance(output, Output), _encode(output))
+            for key, output in outputs.items()
+            if isinstance(output, Draft) or output.status != "failed"
+        ]
+        with self._explained(), self._database:
+            self._database.executemany(
+                "INSERT INTO outputs VALUES (?, ?, ?) ON CONFLICT (key) "
+                "DO UPDATE SET finished = excluded.finished, value = excluded.value WHERE NOT finished",
+                rows,
+            )
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _check_format(self) -> None:
+        (version,) = self._database.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            raise StorageError(
+                f"{self.path} has format {version}, from a newer jawabu; this one reads up to {FORMAT_VERSION}",
+                "Upgrade jawabu, or set JAWABU_HOME to another folder.",
+            )
+        if version == 0:
+            self._database.executescript(
+                "BEGIN IMMEDIATE;"
+                "CREATE TABLE IF NOT EXISTS outputs"
+                " (key TEXT PRIMARY KEY, finished INTEGER NOT NULL, value TEXT NOT NULL) WITHOUT ROWID;"
+                f"PRAGMA user_version = {FORMAT_VERSION};"
+                "COMMIT;"
+            )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise StorageError(
+                f"cannot write the cache {self.path}: {error}",
+                "Finished work is kept. Free some disk space or set JAWABU_HOME to another folder, "
+                "then run the same command again.",
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise StorageError(
+                f"the cache {self.path} is damaged: {error}", "Move it away to start a new one, or pass --no-cache."
+            ) from error
+
+
+def _encode(output: Output | Draft) -> str:
+    values = {field.name: getattr(output, field.name) for field in fields(output)}
+    return json.dumps({name: value for name, value in values.items() if value not in (None, 0)})
+
+
+def _decode(text: str) -> Output | Draft:
+    values = json.loads(text)
+    if "tokens" in values:
+        return Draft(tuple(values["tokens"]))
+    if "loglikelihoods" in values:
+        values["loglikelihoods"] = tuple(values["loglikelihoods"])
+    return Output(**values)

@@ -1,0 +1,94 @@
+"""Outputs made elsewhere: rows of `id` and `output`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jawabu.core.errors import DataError
+from jawabu.core.hashing import digest
+from jawabu.data.tables import Row, read_table
+from jawabu.models.base import Deliver, Model
+from jawabu.models.requests import Origin, Output, Request
+from jawabu.text.languages import resolve_code
+
+_CELL_COLUMNS = {
+    "task": ("task",),
+    "language": ("language", "lang"),
+    "setting": ("setting",),
+    "prompt": ("prompt",),
+    "shots": ("shots",),
+}
+_OUTPUT_COLUMNS = ("output", "reply", "response", "prediction")
+
+Key = tuple[str, ...]
+
+
+class FileModel(Model):
+    cached = False
+
+    def __init__(self, path: Path) -> None:
+        self.name = f"file:{path}"
+        self._path = path
+        table = read_table(path, expected=("id", *_OUTPUT_COLUMNS))
+        remedy = "The file needs id and output, with task and language where there are several."
+        id_column, output_column = table.require("id", remedy=remedy), table.require(*_OUTPUT_COLUMNS, remedy=remedy)
+        columns = {key: column for key, names in _CELL_COLUMNS.items() if (column := table.find(*names))}
+        self._rows: dict[str, list[tuple[dict[str, str], Row]]] = {}
+        self._output_column = output_column
+        for row in table.rows:
+            cell = {key: row.text(column).strip().lower() for key, column in columns.items() if row.has(column)}
+            if "language" in cell:
+                cell["language"] = resolve_code(cell["language"])
+            self._rows.setdefault(row.text(id_column).strip(), []).append((cell, row))
+        self._version = digest(
+            {id: [(cell, row.optional_text(output_column)) for cell, row in rows] for id, rows in self._rows.items()}
+        )
+
+    def identity(self) -> dict[str, str]:
+        return {"model": "file", "revision": self._version}
+
+    def check(self, requests: Sequence[Request]) -> None:
+        origins = [request.origin for request in requests if request.origin]
+        users: dict[int, Origin] = {}
+        for origin in origins:
+            if row := self._row_for(origin):
+                first = users.setdefault(row.number, origin)
+                if differing := [key for key in _CELL_COLUMNS if getattr(first, key) != getattr(origin, key)]:
+                    key = differing[0]
+                    raise row.error(
+                        f"this output could be for the {key} {getattr(first, key)} or {getattr(origin, key)}",
+                        f"Add a column {key!r}, or evaluate one {key} at a time.",
+                    )
+        if not users:
+            first = origins[0]
+            raise DataError.at(
+                self._path,
+                "no row is for any of the items",
+                f"The first item has the task {first.task}, the language {first.language} and the id {first.item.id}.",
+            )
+
+    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+        deliver({position: self._output(request.origin) for position, request in enumerate(requests)})
+
+    def _output(self, origin: Origin | None) -> Output:
+        assert origin is not None
+        if row := self._row_for(origin):
+            return Output(text=row.optional_text(self._output_column))
+        return Output(status="failed", error=f"{self._path} has no output for the item")
+
+    def _row_for(self, origin: Origin) -> Row | None:
+        rows = self._rows.get(origin.item.id, [])
+        # A file of one prompt may call it anything, or hold its whole text in that column.
+        for keys in (("task", "language"), ("setting",), ("prompt",), ("shots",)):
+            fitting = [
+                (cell, row)
+                for cell, row in rows
+                if all(cell[key] == str(getattr(origin, key)).lower() for key in keys if key in cell)
+            ]
+            if fitting or keys != ("prompt",):
+                rows = fitting
+        if len(rows) > 1:
+            raise rows[1][1].error(
+                f"the id {origin.item.id!r} already has an output, at {rows[0][1].place}",
+                "Remove one, or tell them apart with the columns task and language.",
+            )
+        return rows[0][1] if rows else None

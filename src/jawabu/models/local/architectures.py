@@ -1,0 +1,51 @@
+"""What a model's configuration says about how it can be run."""
+
+from jawabu.models.local.checkpoint import Config
+
+# Each of these is tested against the plain path, in tests/models/local/test_exactness.py.
+SHARING_FAMILIES = frozenset(
+    {
+        *("cohere", "cohere2", "gemma", "gemma2", "gemma3", "gemma3_text", "gpt2", "gpt_neox", "granite", "llama"),
+        *("mistral", "mixtral", "olmo2", "phi3", "qwen2", "qwen3", "qwen3_moe", "smollm3"),
+        *("bart", "m2m_100", "mt5", "t5"),
+    }
+)
+
+_GENERATING_CLASSES = ("CausalLM", "LMHeadModel", "ConditionalGeneration", "Seq2SeqLM", "MTModel")
+_POSITION_FREE_ADAPTERS = ("LORA", "ADALORA", "IA3", "LOHA", "LOKR", "OFT", "VERA")
+# Settings that change which token is greedy, with their harmless values. The repetition penalty is applied.
+_LOGIT_SETTINGS = {
+    "bad_words_ids": None,
+    "begin_suppress_tokens": None,
+    "exponential_decay_length_penalty": None,
+    "forced_bos_token_id": None,
+    "forced_eos_token_id": None,
+    "min_length": 0,
+    "min_new_tokens": 0,
+    "no_repeat_ngram_size": 0,
+    "sequence_bias": None,
+    "suppress_tokens": None,
+}
+
+
+def generates_text(config: Config) -> bool:
+    return all(name.endswith(_GENERATING_CLASSES) for name in config.get("architectures") or [])
+
+
+def why_plain(config: Config, adapter: Config, generation: Config) -> str | None:
+    """Why prefixes cannot be shared exactly, or None if they can."""
+    text = config.get("text_config") or config
+    rope = text.get("rope_parameters") or text.get("rope_scaling") or {}
+    if config.get("model_type") not in SHARING_FAMILIES:
+        return f"the {config.get('model_type')} architecture is not one that the fast path is tested on"
+    if rope.get("rope_type", rope.get("type")) in ("dynamic", "longrope", "su"):
+        return "its position encoding depends on the length of the whole input"
+    if text.get("use_bidirectional_attention"):
+        return "its attention is not causal"
+    if adapter and (adapter.get("peft_type") not in _POSITION_FREE_ADAPTERS or adapter.get("alora_invocation_tokens")):
+        return f"the fast path is not tested with its kind of adapter ({adapter.get('peft_type')})"
+    if not config.get("is_encoder_decoder"):
+        for name, harmless in _LOGIT_SETTINGS.items():
+            if generation.get(name) not in (None, harmless):
+                return f"its generation config sets {name}"
+    return None

@@ -1,0 +1,79 @@
+"""The hook through which jawabu does a model's attention, and so keeps its keys and values as it likes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor
+from transformers import AttentionInterface
+
+from jawabu.models.local.network import Network
+
+_NAME = "jawabu"
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    index: int
+    scaling: float
+    window: int | None
+    softcap: float | None
+
+    def weights(self, products: Tensor, mask: Tensor) -> Tensor:
+        """Attention weights from the products of queries and keys, which are overwritten."""
+        scores = products.mul_(self.scaling)
+        if self.softcap:
+            scores = scores.div_(self.softcap).tanh_().mul_(self.softcap)
+        return scores.add_(mask).softmax(-1, dtype=torch.float32).to(products.dtype)
+
+
+class Attention(Protocol):
+    def __call__(self, layer: Layer, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        """Takes (1, heads, tokens, width) and gives (1, tokens, heads, width)."""
+
+
+_current: ContextVar[Attention] = ContextVar("attention")
+
+
+def _dispatch(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: None, **options: Any
+) -> tuple[Tensor, None]:
+    scaling = options.get("scaling") or query.shape[-1] ** -0.5
+    layer = Layer(module.layer_idx, scaling, options.get("sliding_window"), options.get("softcap"))
+    return _current.get()(layer, query, key, value), None
+
+
+AttentionInterface.register(_NAME, _dispatch)
+
+
+@contextmanager
+def own_attention(network: Network) -> Iterator[None]:
+    before = network.text_config._attn_implementation
+    network.text_config._attn_implementation = _NAME
+    try:
+        yield
+    finally:
+        network.text_config._attn_implementation = before
+
+
+def forward(network: Network, attention: Attention, tokens: Any, positions: Any, wanted: Any) -> Tensor:
+    """Run some tokens, which only `attention` relates to each other. Gives the logits of those at `wanted`."""
+    reset = _current.set(attention)
+    try:
+        logits: Tensor = network.model(
+            input_ids=network.tensor(tokens)[None],
+            position_ids=network.tensor(positions)[None],
+            logits_to_keep=torch.as_tensor(wanted, dtype=torch.long),
+            use_cache=False,
+        ).logits
+    finally:
+        _current.reset(reset)
+    return logits[0]
+
+
+def additive_mask(visible: Any, like: Tensor) -> Tensor:
+    hidden = ~torch.as_tensor(visible, device=like.device)
+    return torch.zeros(hidden.shape, dtype=like.dtype, device=like.device).masked_fill_(hidden, -torch.inf)

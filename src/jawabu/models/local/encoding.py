@@ -1,0 +1,96 @@
+"""Requests as tokens, by lm-eval's rules, and cut to the model's length by whole shots only."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from jinja2 import TemplateError
+
+from jawabu.core.errors import ModelError
+from jawabu.models.local.network import Network
+from jawabu.models.requests import GenerateRequest, Output, Prompt, Request, ScoreRequest, separator_after
+
+Tokens = list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Encoded:
+    prompt: Tokens
+    answers: list[Tokens]
+    """Empty for generation."""
+    blank: Output
+    """All of the output that is known before the model runs."""
+
+
+class Encoder:
+    def __init__(self, network: Network, chat: bool) -> None:
+        self._network = network
+        self._tokenizer = network.tokenizer
+        self._chat = chat
+        self._start_text = self._tokenizer.bos_token or self._tokenizer.eos_token
+        # After an end token, a decoder would be scored on the start of a new document.
+        self._drops_end = not network.is_seq2seq and self._tokenizer("a").input_ids[-1] == self._tokenizer.eos_token_id
+
+    def encode(self, request: Request) -> Encoded:
+        prompt = request.prompt
+        while True:
+            text = self._render(prompt)
+            if isinstance(request, ScoreRequest):
+                tokens, answers = self._with_answers(text, request.answers)
+            else:
+                tokens, answers = self._tokens([text])[0], []
+            spare = self._network.context_length - len(tokens)
+            if spare >= self._room_wanted(request, answers) or not prompt.shots:
+                break
+            prompt = prompt.without_first_shot()
+        blank = Output(
+            input=text if self._chat or prompt is not request.prompt else None,
+            dropped_shots=len(request.prompt.shots) - len(prompt.shots),
+            input_tokens=len(tokens),
+        )
+        if request.origin:
+            own = self._tokens([" ".join(request.origin.item.texts)], special=False)[0]
+            blank = replace(blank, item_tokens=len(own), unknown_tokens=own.count(self._tokenizer.unk_token_id))
+        # With no shot left to drop, a reply makes do with the room that there is.
+        needed = self._room_wanted(request, answers) if answers or self._network.is_seq2seq else 1
+        if spare < needed:
+            error = f"the item has {len(tokens)} tokens, and the model takes {self._network.context_length}"
+            blank = replace(blank, status="too-long", error=error)
+        elif not tokens or not all(answers):
+            blank = replace(blank, status="failed", error="the tokenizer makes no token of the prompt or of an answer")
+        return Encoded(tokens, answers, blank)
+
+    def _room_wanted(self, request: Request, answers: list[Tokens]) -> int:
+        if self._network.is_seq2seq:
+            return 0
+        if isinstance(request, GenerateRequest):
+            return min(request.max_tokens, self._network.context_length // 2)
+        return max(map(len, answers)) - 1  # an answer's last token is scored, not read
+
+    def _render(self, prompt: Prompt) -> str:
+        if not self._chat:
+            return prompt.plain()
+        try:
+            return str(
+                self._tokenizer.apply_chat_template(prompt.messages(), tokenize=False, add_generation_prompt=True)
+            )
+        except TemplateError as error:
+            remedy = "Leave out --system, or pass --no-chat." if prompt.system else "Pass --no-chat."
+            raise ModelError(f"the model's chat template refuses the prompt: {error}", remedy) from error
+
+    def _with_answers(self, text: str, answers: Sequence[str]) -> tuple[Tokens, list[Tokens]]:
+        context = text.rstrip()
+        gap = text[len(context) :] + ("" if self._chat else separator_after(text))
+        endings = [gap + answer for answer in answers]
+        if self._network.is_seq2seq:
+            return self._tokens([context])[0], self._tokens(endings, special=False)
+        tokens, *wholes = self._tokens([context, *(context + ending for ending in endings)])
+        # An answer that merges wholly into the prompt's last token is scored from that token on.
+        start = max(min(len(tokens), *(len(whole) - 1 for whole in wholes)), 0)
+        return tokens[:start], [whole[start:] for whole in wholes]
+
+    def _tokens(self, texts: list[str], special: bool = True) -> list[Tokens]:
+        special = special and not (self._start_text and texts[0].startswith(self._start_text))
+        rows: list[Tokens] = self._tokenizer(
+            texts, add_special_tokens=special, return_attention_mask=False, verbose=False
+        ).input_ids
+        return [row[:-1] for row in rows] if special and self._drops_end else rows

@@ -1,0 +1,70 @@
+"""Requests to outputs on a loaded network: cut them into shards, and give each to the right path."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+
+import torch
+
+from jawabu.models.base import Deliver
+from jawabu.models.local import plain
+from jawabu.models.local.encoding import Encoder
+from jawabu.models.local.jobs import Outbox, Reply, Scoring
+from jawabu.models.local.memory import Budget
+from jawabu.models.local.network import Network
+from jawabu.models.local.shared_generation import generate_causal
+from jawabu.models.local.shared_scoring import score_causal, score_seq2seq
+from jawabu.models.requests import GenerateRequest, Request
+
+_SHARD = 1024  # requests that are held as tokens at a time
+
+
+class Engine:
+    def __init__(self, network: Network, *, chat: bool, share: bool) -> None:
+        self.network = network
+        self.budget = Budget(network)
+        self._encoder = Encoder(network, chat)
+        self._score = plain.score if not share else score_seq2seq if network.is_seq2seq else score_causal
+        # An encoder reads both ways, so replies of an encoder-decoder model have no prefix in common.
+        self._generate = generate_causal if share and not network.is_seq2seq else plain.generate
+
+    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+        outbox = Outbox(deliver)
+        with torch.inference_mode(), self._evaluating():
+            for shard in _shards(requests):
+                scorings, replies = [], []
+                for position in shard:
+                    request = requests[position]
+                    encoded = self._encoder.encode(request)
+                    if encoded.blank.status != "complete":
+                        deliver({position: encoded.blank})
+                    elif isinstance(request, GenerateRequest):
+                        replies.append(Reply(position, encoded, request, self.network))
+                    else:
+                        scorings.append(Scoring(position, encoded))
+                if scorings:
+                    self._score(self.network, self.budget, scorings, outbox)
+                if replies:
+                    self._generate(self.network, self.budget, replies, outbox)
+
+    @contextmanager
+    def _evaluating(self) -> Iterator[None]:
+        """A caller may be in the middle of training, and gets the model back as it was."""
+        training = [module for module in self.network.model.modules() if module.training]
+        self.network.model.eval()
+        try:
+            yield
+        finally:
+            for module in training:
+                module.training = True
+
+
+def _shards(requests: Sequence[Request]) -> Iterator[list[int]]:
+    """Positions of requests that have the same shots, with texts that begin alike kept together."""
+    openings: dict[object, int] = {}
+    opening_of = [openings.setdefault((r.prompt.system, r.prompt.shots), len(openings)) for r in requests]
+    order = sorted(range(len(requests)), key=lambda position: (opening_of[position], requests[position].prompt.text))
+    for _, alike in groupby(order, opening_of.__getitem__):
+        positions = list(alike)
+        for start in range(0, len(positions), _SHARD):
+            yield positions[start : start + _SHARD]

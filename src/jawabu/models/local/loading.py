@@ -1,0 +1,88 @@
+"""Weights and a tokenizer from a checkpoint, on the right device and in the right number type."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+
+from jawabu.core.errors import JawabuError, ModelError, UsageError
+from jawabu.models.local.checkpoint import Checkpoint
+
+
+def choose_device(requested: str | None) -> str:
+    """A device's name. Plain "cuda" stands for all GPUs."""
+    if requested in (None, "auto"):
+        return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        device = torch.device(requested.lower())
+    except RuntimeError as error:
+        raise UsageError(f"unknown device {requested!r}", "Use auto, cpu, cuda, cuda:N or mps.") from error
+    if device.type != "cpu":
+        present = torch.accelerator.current_accelerator(check_available=True)
+        if not present or present.type != device.type or (device.index or 0) >= torch.accelerator.device_count():
+            raise UsageError(f"torch finds no device {requested!r} on this machine", "Leave out --device.")
+    return str(device)
+
+
+def load_tokenizer(checkpoint: Checkpoint, *, trust_remote_code: bool) -> Any:
+    with _explained(checkpoint):
+        from transformers import AutoTokenizer
+
+        source = checkpoint.tokenizer_source()
+        tokenizer = AutoTokenizer.from_pretrained(
+            source.location, revision=source.commit, trust_remote_code=trust_remote_code
+        )
+    # Without its files, transformers builds an empty tokenizer and says nothing.
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise ModelError(f"{source.location} has no tokenizer", "Save it there with tokenizer.save_pretrained.")
+    return tokenizer
+
+
+def load_model(checkpoint: Checkpoint, vocabulary: int, *, device: str, dtype: str, trust_remote_code: bool) -> Any:
+    with _explained(checkpoint):
+        from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
+
+        weights = checkpoint.weights
+        where = {"revision": weights.commit, "trust_remote_code": trust_remote_code}
+        config = AutoConfig.from_pretrained(weights.location, **where)
+        loader = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+        placement = {"cuda": "auto", "cpu": None}.get(device, device)
+        if getattr(config, "quantization_config", None):
+            placement = placement or device
+        model, report = loader.from_pretrained(
+            weights.location, dtype=dtype, device_map=placement, output_loading_info=True, **where
+        )
+        if missing := sorted(report["missing_keys"]):
+            raise ModelError(
+                f"{weights.location} lacks {len(missing)} of its model's weights, such as {missing[0]}",
+                "They would be random. Save or download the whole model again.",
+            )
+        if checkpoint.base:
+            from peft import PeftModel
+
+            if vocabulary > model.get_input_embeddings().num_embeddings:
+                model.resize_token_embeddings(vocabulary)
+            model = PeftModel.from_pretrained(model, checkpoint.location, revision=checkpoint.commit)
+        return model.eval()
+
+
+@contextmanager
+def _explained(checkpoint: Checkpoint) -> Iterator[None]:
+    # Importing transformers makes a million objects and no garbage; looking for some costs a second.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    except JawabuError:
+        raise
+    except Exception as error:  # the loaders have no common error class
+        if "trust_remote_code" in str(error):
+            raise ModelError(
+                f"{checkpoint.location} runs code of its own", "If you trust its authors, pass --trust-remote-code."
+            ) from error
+        raise ModelError(f"cannot load {checkpoint.location}: {' '.join(str(error).split())[:600]}") from error
+    finally:
+        if collecting:
+            gc.enable()

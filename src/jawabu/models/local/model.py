@@ -1,0 +1,163 @@
+"""A transformers model, named by a checkpoint or handed over already loaded."""
+
+import gc
+import json
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from jawabu.core.errors import ModelError, UsageError
+from jawabu.core.extras import require_extra
+from jawabu.core.hashing import digest
+from jawabu.core.progress import announce
+from jawabu.models.base import Deliver, Model
+from jawabu.models.local.architectures import generates_text, why_plain
+from jawabu.models.local.checkpoint import Config, find_checkpoint
+from jawabu.models.options import ModelOptions
+from jawabu.models.requests import Request
+
+if TYPE_CHECKING:
+    from jawabu.models.local.engine import Engine
+
+_DTYPES = {"float32": "float32", "bfloat16": "bfloat16", "float16": "float16"}
+_DTYPES |= {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16", "half": "float16"}
+
+
+class LocalModel(Model):
+    can_score = True
+    device: str
+    dtype: str
+
+    def __init__(
+        self, options: ModelOptions, config: Config, adapter: Config, generation: Config, chat_template: object
+    ) -> None:
+        if not generates_text(config):
+            raise ModelError(
+                f"{self.name} is a {config['architectures'][0]}, which cannot be prompted",
+                "Use a causal or an encoder-decoder language model.",
+            )
+        if options.chat and not chat_template:
+            raise ModelError(f"{self.name} has no chat template", "Leave out --chat.")
+        self.options = options
+        self.chats = bool(options.chat)
+        self.plain_because = "it was asked for" if options.plain else why_plain(config, adapter, generation)
+        self._chat_template = chat_template
+        self._engine: Engine | None = None
+
+    @abstractmethod
+    def _weights_identity(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def _model_and_tokenizer(self) -> tuple[Any, Any]: ...
+
+    def identity(self) -> dict[str, str]:
+        identity = self._weights_identity() | {"dtype": self.dtype}
+        identity["chat"] = digest(self._chat_template)[:8] if self.options.chat else "no"
+        if self.options.context_length:
+            identity["context_length"] = str(self.options.context_length)
+        if self.options.plain:
+            identity["path"] = "plain"  # a check of the fast path must not be answered from its outputs
+        return identity
+
+    def details(self) -> dict[str, str]:
+        path = "plain" if self.plain_because else "fast"
+        return {"path": path, "device": self.device} | {name: version(name) for name in ("torch", "transformers")}
+
+    def warnings(self) -> list[str]:
+        if self.plain_because and not self.options.plain:
+            return [f"{self.name} takes the plain path, which is exact but slower: {self.plain_because}."]
+        return []
+
+    def load(self) -> None:
+        if self._engine is None:
+            model, tokenizer = self._model_and_tokenizer()
+            from jawabu.models.local.engine import Engine
+            from jawabu.models.local.network import Network
+
+            network = Network(model, tokenizer, self.options.context_length)
+            self._engine = Engine(network, chat=self.chats, share=not self.plain_because)
+
+    def close(self) -> None:
+        engine, self._engine = self._engine, None
+        if engine and engine.network.device.type != "cpu":
+            import torch
+
+            del engine
+            gc.collect()
+            torch.accelerator.empty_cache()
+
+    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+        self.load()
+        assert self._engine is not None
+        self._engine.answer(requests, deliver)
+
+
+class CheckpointModel(LocalModel):
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        require_extra("local", f"the model hf:{name}")
+        if options.dtype and options.dtype.lower() not in (*_DTYPES, "auto"):
+            raise UsageError(f"unknown dtype {options.dtype!r}", "Use float32, bfloat16, float16 or auto.")
+        self.name = f"hf:{name}"
+        self._checkpoint = checkpoint = find_checkpoint(name)
+        self._adapter = checkpoint.config("adapter_config.json")
+        config = checkpoint.weights.config("config.json")
+        generation = checkpoint.weights.config("generation_config.json")
+        super().__init__(options, config, self._adapter, generation, options.chat and checkpoint.chat_template())
+
+        from jawabu.models.local.loading import choose_device
+
+        self.device = choose_device(options.device)
+        dtype = (options.dtype or ("float32" if self.device == "cpu" else "auto")).lower()
+        self.dtype = _DTYPES.get(dtype) or config.get("dtype") or config.get("torch_dtype") or "float32"
+
+    @cached_property
+    def _versions(self) -> dict[str, str]:
+        versions = {"revision": self._checkpoint.weights.version()}
+        return versions | ({"adapter": self._checkpoint.version()} if self._checkpoint.base else {})
+
+    def _weights_identity(self) -> dict[str, str]:
+        # A folder is known by its content alone, so moving it keeps its outputs.
+        return {"model": f"hf:{self._checkpoint.location}" if self._checkpoint.commit else "hf:folder"} | self._versions
+
+    def _model_and_tokenizer(self) -> tuple[Any, Any]:
+        from jawabu.models.local.cpu_kernels import tune_for_cpu
+        from jawabu.models.local.loading import load_model, load_tokenizer
+
+        announce(f"Loading {self.name} ({self.dtype}, {self.device})")
+        trust = self.options.trust_remote_code
+        tokenizer = load_tokenizer(self._checkpoint, trust_remote_code=trust)
+        model = load_model(
+            self._checkpoint, len(tokenizer), device=self.device, dtype=self.dtype, trust_remote_code=trust
+        )
+        # Other adapters, and models with code of their own, may read the weights that tuning replaces.
+        only_calls_layers = self._adapter.get("peft_type", "LORA") == "LORA" and not self._adapter.get("use_dora")
+        if self.device == "cpu" and not self.plain_because and not trust and only_calls_layers:
+            tune_for_cpu(model)
+        return model, tokenizer
+
+
+class LoadedModel(LocalModel):
+    def __init__(self, model: Any, tokenizer: Any, name: str | None, options: ModelOptions) -> None:
+        if tokenizer is None:
+            raise UsageError("a loaded model needs its tokenizer", "Pass tokenizer=... as well.")
+        if options.dtype or options.device:
+            raise UsageError("dtype and device do not apply to a loaded model", "Set them when you load it.")
+        self.name = name or model.config.name_or_path or type(model).__name__
+        self.cached = name is not None
+        self.device = str(model.device)
+        self.dtype = str(model.dtype).removeprefix("torch.")
+        self._loaded = (model, tokenizer)
+        core = model.get_base_model() if hasattr(model, "get_base_model") else model
+        config = core.config.to_dict() | {"architectures": None if core.can_generate() else [type(core).__name__]}
+        adapters = [adapter.to_dict() for adapter in getattr(model, "peft_config", {}).values()]
+        generation = core.generation_config.to_dict() if core.can_generate() else {}
+        adapter = json.loads(json.dumps(adapters[0], default=str)) if adapters else {}
+        super().__init__(options, config, adapter, generation, tokenizer.chat_template)
+
+    def _weights_identity(self) -> dict[str, str]:
+        return {"model": f"loaded:{self.name}"}
+
+    def _model_and_tokenizer(self) -> tuple[Any, Any]:
+        return self._loaded

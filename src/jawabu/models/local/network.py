@@ -1,0 +1,79 @@
+"""A loaded model and its tokenizer, with the few facts about them that the engines need."""
+
+import inspect
+from functools import cached_property
+from typing import Any
+
+import torch
+
+_UNSTATED_CONTEXT = 2048  # lm-eval's default, for models such as mT5 and BLOOM
+
+
+class Network:
+    def __init__(self, model: Any, tokenizer: Any, context_length: int | None = None) -> None:
+        self.model = model
+        self.tokenizer = tokenizer
+        self.core = model.get_base_model() if hasattr(model, "get_base_model") else model
+        """The transformers model, under any adapter."""
+        self.is_seq2seq: bool = model.config.is_encoder_decoder
+        self.text_config = model.config if self.is_seq2seq else model.config.get_text_config()
+        self.context_length = context_length or self._stated_context_length() - self._virtual_tokens()
+
+    @cached_property
+    def device(self) -> torch.device:
+        """Where inputs go. With a device map, accelerate moves them on from there."""
+        device: torch.device = self.core.get_input_embeddings().weight.device
+        return torch.device("cpu") if device.type == "meta" else device
+
+    @cached_property
+    def end_tokens(self) -> frozenset[int]:
+        configured = self.core.generation_config.eos_token_id
+        tokens = [*(configured if isinstance(configured, list) else [configured]), self.tokenizer.eos_token_id]
+        return frozenset(token for token in tokens if token is not None)
+
+    @property
+    def pad_token(self) -> int:
+        token: int | None = self.tokenizer.pad_token_id
+        return min(self.end_tokens, default=0) if token is None else token
+
+    @property
+    def decoder_start(self) -> int:
+        token: int | None = self.core.generation_config.decoder_start_token_id
+        return self.pad_token if token is None else token
+
+    @cached_property
+    def can_skip_logits(self) -> bool:
+        return "logits_to_keep" in inspect.signature(self.core.forward).parameters
+
+    @property
+    def cache_bytes_per_token(self) -> int:
+        config = self.text_config
+        heads = getattr(config, "num_attention_heads", 1)
+        width = getattr(config, "head_dim", None) or config.hidden_size // heads
+        key_heads = getattr(config, "num_key_value_heads", None) or heads
+        return int(2 * config.num_hidden_layers * key_heads * width * self.core.dtype.itemsize)
+
+    def tensor(self, values: Any) -> torch.Tensor:
+        return torch.as_tensor(values, dtype=torch.long, device=self.device)
+
+    def padded(self, rows: list[list[int]], *, left: bool = False) -> tuple[torch.Tensor, torch.Tensor]:
+        """Token ids and their attention mask."""
+        width = max(map(len, rows))
+
+        def pad(row: list[int], filler: int) -> list[int]:
+            padding = [filler] * (width - len(row))
+            return padding + row if left else row + padding
+
+        return (
+            self.tensor([pad(row, self.pad_token) for row in rows]),
+            self.tensor([pad([1] * len(row), 0) for row in rows]),
+        )
+
+    def _stated_context_length(self) -> int:
+        stated = [getattr(self.text_config, name, None) for name in ("n_positions", "max_position_embeddings", "n_ctx")]
+        # A tokenizer with no limit reports 10**30.
+        limits = [limit for limit in [*stated, self.tokenizer.model_max_length] if limit and limit < 10**9]
+        return int(limits[0]) if limits else _UNSTATED_CONTEXT
+
+    def _virtual_tokens(self) -> int:
+        return getattr(getattr(self.model, "active_peft_config", None), "num_virtual_tokens", 0)

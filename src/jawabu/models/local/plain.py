@@ -1,0 +1,111 @@
+"""The reference path: padded batches through the model's own forward pass and `generate`."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from transformers import StoppingCriteriaList
+
+from jawabu.models.local.jobs import Outbox, Reply, Scoring
+from jawabu.models.local.memory import Budget
+from jawabu.models.local.network import Network
+
+
+class Branch(NamedTuple):
+    """One input after a job's prompt, and the answers that its logits score."""
+
+    job: Scoring
+    tokens: tuple[int, ...]
+    answers: list[int]
+
+
+def read_branches(logits: Tensor, branches: Sequence[Branch], starts: Sequence[int]) -> Tensor:
+    """The log-probability of each token of each answer. A row's answers begin at its `start`."""
+    targets = [
+        (row, start + offset, token)
+        for row, (branch, start) in enumerate(zip(branches, starts, strict=True))
+        for answer in branch.answers
+        for offset, token in enumerate(branch.job.answers[answer])
+    ]
+    rows, places, tokens = map(list, zip(*targets, strict=True))
+    return logits[rows, places].float().log_softmax(-1)[range(len(tokens)), tokens].cpu()
+
+
+def credit_branches(branches: Sequence[Branch], log_probabilities: Tensor) -> None:
+    values = iter(log_probabilities.tolist())
+    for job, _, answers in branches:
+        for answer in answers:
+            for _ in job.answers[answer]:
+                job.add(answer, next(values))
+
+
+def score(network: Network, budget: Budget, jobs: Sequence[Scoring], outbox: Outbox) -> None:
+    def run(batch: Sequence[Branch]) -> None:
+        if network.is_seq2seq:
+            inputs, mask = network.padded([branch.job.prompt for branch in batch])
+            answers, _ = network.padded([[network.decoder_start, *branch.tokens] for branch in batch])
+            options: dict[str, Any] = {"decoder_input_ids": answers}
+            starts = [0] * len(batch)
+        else:
+            inputs, mask = network.padded([[*branch.job.prompt, *branch.tokens] for branch in batch])
+            # Counted from the end, since an adapter may put virtual tokens in front.
+            starts = [len(branch.job.prompt) - 1 - inputs.shape[1] for branch in batch]
+            options = {"logits_to_keep": -min(starts)} if network.can_skip_logits else {}
+        logits = network.model(input_ids=inputs, attention_mask=mask, use_cache=False, **options).logits
+        credit_branches(batch, read_branches(logits, batch, starts))
+        outbox.send(branch.job for branch in batch)
+
+    longest_first = sorted(jobs, key=lambda job: -len(job.prompt))
+    branches = [Branch(job, *branch) for job in longest_first for branch in job.branches().items()]
+    budget.in_batches(branches, lambda branch: 2 * budget.tokens // len(branch.job.prompt), run)
+
+
+def generate(network: Network, budget: Budget, replies: Sequence[Reply], outbox: Outbox) -> None:
+    # A penalty would count the padding as used tokens.
+    one_at_a_time = network.core.generation_config.repetition_penalty not in (None, 1.0)
+
+    def size(first: Reply) -> int:
+        by_prompt = 16 * budget.tokens // len(first.prompt)
+        return 1 if one_at_a_time else min(by_prompt, budget.replies_that_fit(len(first.prompt) + first.limit))
+
+    def progress_of(reply: Reply) -> tuple[int, int]:
+        return len(reply.tokens), reply.limit
+
+    def run(batch: Sequence[Reply]) -> None:
+        # Rows of one call must be equally far along, which resumed replies may not be.
+        for _, equals in groupby(
+            sorted((reply for reply in batch if not reply.finished), key=progress_of), progress_of
+        ):
+            _generate_batch(network, list(equals), outbox)
+
+    budget.in_batches(sorted(replies, key=lambda reply: (-len(reply.tokens), -len(reply.prompt))), size, run)
+
+
+def _generate_batch(network: Network, batch: list[Reply], outbox: Outbox) -> None:
+    def take_new_tokens(sequences: Tensor, scores: object, **_: object) -> Tensor:
+        for reply, token in zip(batch, sequences[:, -1].tolist(), strict=True):
+            if not reply.finished:
+                reply.add(token)
+        outbox.send(batch)
+        return torch.tensor([reply.finished for reply in batch], device=sequences.device)
+
+    options = {}
+    if not network.is_seq2seq:
+        inputs, mask = network.padded([reply.prompt + reply.tokens for reply in batch], left=True)
+    else:
+        inputs, mask = network.padded([reply.prompt for reply in batch])
+        if batch[0].tokens:
+            options["decoder_input_ids"] = network.tensor([[network.decoder_start, *reply.tokens] for reply in batch])
+    network.model.generate(
+        input_ids=inputs,
+        attention_mask=mask,
+        max_new_tokens=batch[0].limit - len(batch[0].tokens),
+        do_sample=False,
+        num_beams=1,
+        use_cache=True,
+        pad_token_id=network.pad_token,
+        stopping_criteria=StoppingCriteriaList([take_new_tokens]),
+        **options,
+    )

@@ -1,0 +1,63 @@
+"""Log-likelihoods on the fast path: whatever the answers and items have in common is computed once."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from transformers import DynamicCache, EncoderDecoderCache
+
+from jawabu.models.local.attention import own_attention
+from jawabu.models.local.jobs import Outbox, Scoring
+from jawabu.models.local.memory import Budget
+from jawabu.models.local.network import Network
+from jawabu.models.local.plain import Branch, credit_branches, read_branches
+from jawabu.models.local.trie import Trie
+from jawabu.models.local.walk import Walker
+
+
+def score_causal(network: Network, budget: Budget, jobs: Sequence[Scoring], outbox: Outbox) -> None:
+    branches = [Branch(job, *branch) for job in jobs for branch in job.branches().items()]
+    sequences = [[*branch.job.prompt, *branch.tokens] for branch in branches]
+    trie = Trie(sequences, tails=[len(branch.tokens) + 1 for branch in branches])
+    waiting: defaultdict[int, list[tuple[Scoring, int, int]]] = defaultdict(list)
+    for (job, _, answers), nodes in zip(branches, trie.tail_nodes, strict=True):
+        for answer in answers:
+            for node, token in zip(nodes, job.answers[answer], strict=False):
+                waiting[node].append((job, answer, token))
+    walker = Walker(network, budget, longest=max(map(len, sequences)))
+    with own_attention(network):
+        for step in walker.walk(trie, np.array(sorted(waiting))):
+            targets = [(row, *target) for row, node in enumerate(step.nodes.tolist()) for target in waiting[node]]
+            rows, tokens = [target[0] for target in targets], [target[3] for target in targets]
+            values = step.logits.log_softmax(-1)[rows, tokens].tolist()
+            for (_, job, answer, _), value in zip(targets, values, strict=True):
+                job.add(answer, value)
+            outbox.send(target[1] for target in targets)
+
+
+def score_seq2seq(network: Network, budget: Budget, jobs: Sequence[Scoring], outbox: Outbox) -> None:
+    """The encoder, and the keys and values that the decoder makes of it, serve all of an item's answers."""
+
+    def run(batch: Sequence[Scoring]) -> None:
+        inputs, mask = network.padded([job.prompt for job in batch])
+        branches = [[Branch(job, *branch) for branch in job.branches().items()] for job in batch]
+        encoded = network.core.get_encoder()(input_ids=inputs, attention_mask=mask)
+        cross = DynamicCache()
+        scored: list[tuple[list[Branch], torch.Tensor]] = []
+        for turn in range(max(map(len, branches))):
+            rows = [own[turn] if turn < len(own) else Branch(own[0].job, (), []) for own in branches]
+            logits = network.model(
+                encoder_outputs=encoded,
+                attention_mask=mask,
+                decoder_input_ids=network.padded([[network.decoder_start, *row.tokens] for row in rows])[0],
+                cache=EncoderDecoderCache(DynamicCache(), cross),
+                use_cache=True,
+            ).logits
+            scored.append((rows, read_branches(logits, rows, [0] * len(rows))))
+        for rows, values in scored:
+            credit_branches(rows, values)
+        outbox.send(batch)
+
+    longest_first = sorted(jobs, key=lambda job: -len(job.prompt))
+    budget.in_batches(longest_first, lambda job: 2 * budget.tokens // len(job.prompt), run)

@@ -1,0 +1,112 @@
+"""What a model can be asked, and what it gives back. No task and no model is special here."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from jawabu.data.items import Item
+
+Message = dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    text: str
+    answer: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """The parts stay apart, so that a model can make chat turns of them or drop whole shots."""
+
+    text: str
+    shots: tuple[Shot, ...] = ()
+    system: str = ""
+
+    def plain(self) -> str:
+        examples = [shot.text + separator_after(shot.text) + shot.answer for shot in self.shots]
+        return "\n\n".join([*filter(None, [self.system]), *examples, self.text])
+
+    def messages(self) -> list[Message]:
+        turns = [("system", self.system)] if self.system else []
+        for shot in self.shots:
+            turns += [("user", shot.text), ("assistant", shot.answer)]
+        return [{"role": role, "content": content} for role, content in [*turns, ("user", self.text)]]
+
+    def without_first_shot(self) -> "Prompt":
+        return replace(self, shots=self.shots[1:])
+
+
+def separator_after(text: str) -> str:
+    """What stands between a prompt and its answer."""
+    return "" if text[-1:].isspace() else " "
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The item behind a request. Only models that look answers up or guess them read it."""
+
+    task: str
+    language: str
+    setting: str
+    prompt: str
+    shots: int
+    item: Item
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreRequest:
+    """How likely is each answer, as a continuation of the prompt?"""
+
+    prompt: Prompt
+    answers: tuple[str, ...]
+    origin: Origin | None = None
+
+    def content(self) -> object:
+        return {"score": self.prompt.messages(), "answers": self.answers}
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """The tokens of a reply that was still being written."""
+
+    tokens: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class GenerateRequest:
+    """What is the greedy reply to the prompt?"""
+
+    prompt: Prompt
+    max_tokens: int
+    stop: tuple[str, ...] = ()
+    origin: Origin | None = None
+    draft: Draft = Draft()  # noqa: RUF009 (it is frozen)
+
+    def content(self) -> object:
+        return {"generate": self.prompt.messages(), "max_tokens": self.max_tokens, "stop": self.stop}
+
+
+Request = ScoreRequest | GenerateRequest
+
+Status = Literal["complete", "cut-off", "too-long", "refused", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    status: Status = "complete"
+    text: str | None = None
+    loglikelihoods: tuple[float, ...] | None = None
+    input: str | None = None
+    """The text that the model got, where that is not the plain prompt."""
+    dropped_shots: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    item_tokens: int = 0
+    """The item's own text in the model's tokens, without instructions or shots."""
+    unknown_tokens: int = 0
+    """How many of `item_tokens` are the tokenizer's unknown token."""
+    error: str | None = None
+
+
+def cut_at_stop(text: str, stop: tuple[str, ...]) -> str:
+    return text[: min((at for string in stop if (at := text.find(string)) >= 0), default=len(text))]

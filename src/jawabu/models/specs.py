@@ -1,0 +1,43 @@
+"""From what a user names as a model to the thing that answers."""
+
+from pathlib import Path
+from typing import Any
+
+from jawabu.core.errors import UsageError
+from jawabu.models.base import Model
+from jawabu.models.baselines import BASELINES, Baseline
+from jawabu.models.file import FileModel
+from jawabu.models.function import FunctionModel
+from jawabu.models.local.model import CheckpointModel, LoadedModel
+from jawabu.models.options import ModelOptions
+
+_FORMS = "Use hf:NAME, hf:FOLDER, file:PATH, baseline:random or baseline:majority."
+
+
+def open_model(model: Any, options: ModelOptions, *, tokenizer: Any = None, name: str | None = None) -> Model:
+    """`model` is a spec, a loaded transformers model (or a pair of it and its tokenizer), or a function."""
+    if isinstance(model, Model):
+        return model
+    if isinstance(model, str):
+        return _from_spec(model, options)
+    if isinstance(model, tuple) and len(model) == 2:
+        model, tokenizer = model
+    if hasattr(model, "config") and hasattr(model, "named_modules"):
+        return LoadedModel(model, tokenizer, name, options)
+    if callable(model):
+        return FunctionModel(model, name)
+    raise UsageError(f"a {type(model).__name__} is not a model", "Pass a spec, a transformers model or a function.")
+
+
+def _from_spec(spec: str, options: ModelOptions) -> Model:
+    scheme, colon, name = spec.strip().partition(":")
+    match scheme.lower():
+        case _ if not colon:
+            raise UsageError(f"the model {spec!r} does not say what kind it is", f"Did you mean hf:{spec}? {_FORMS}")
+        case "hf" if name:
+            return CheckpointModel(name, options)
+        case "file" if name:
+            return FileModel(Path(name).expanduser())
+        case "baseline" if name.lower() in BASELINES:
+            return Baseline(name.lower(), options.seed)
+    raise UsageError(f"unknown model {spec!r}", _FORMS)

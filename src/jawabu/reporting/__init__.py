@@ -1,0 +1,1 @@
+"""All tables, charts and HTML files."""

@@ -1,0 +1,101 @@
+"""A run as tables for the terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich import box
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from jawabu.evaluation.records import OUTCOMES, Average, Result, Variant
+from jawabu.evaluation.run import Run
+from jawabu.evaluation.selection import reading_order
+from jawabu.reporting.labels import language_label, variant_details
+
+_NAME_WIDTH = 18
+_SCORE_WIDTH = 20
+
+
+def plain_table(header: Sequence[str], rows: Iterable[Sequence[str]] = (), *, numbers_from: int | None = None) -> Table:
+    """Cells are text, never markup. Columns from `numbers_from` on are aligned to the right."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
+    for index, name in enumerate(header):
+        is_number = numbers_from is not None and index >= numbers_from
+        table.add_column(Text(name), justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    return table
+
+
+def run_tables(run: Run, width: int) -> Iterator[RenderableType]:
+    variants = list(dict.fromkeys(result.variant for result in run.results))
+    how = [run.model[key] for key in ("dtype", "device") if key in run.model]
+    how += [f"{run.model['path']} path"] if "path" in run.model else []
+    yield Text.assemble((run.model["name"], "bold"), f"  {', '.join(how)}\n")
+    per_table = max(1, (width - _NAME_WIDTH) // _SCORE_WIDTH)
+    for start in range(0, len(variants), per_table):
+        yield _scores(run, variants[start : start + per_table], variants)
+        yield ""
+    yield _outcomes(run, variants)
+    yield ""
+    yield from map(Text, _notes(run, variants))
+
+
+def _scores(run: Run, shown: list[Variant], variants: list[Variant]) -> Table:
+    results = [result for result in run.results if result.variant in shown]
+    header = [""]
+    for variant in shown:
+        own = [result for result in results if result.variant == variant]
+        metric = next((name for result in own for name in result.metrics), "no score")
+        sizes = sorted({result.n for result in own})
+        n = f"n={sizes[0]}" + (f"-{sizes[-1]}" if len(sizes) > 1 else "")
+        header.append("\n".join([variant.task, *variant_details(variant, variants), f"{metric}, {n}"]))
+    table = plain_table(header, numbers_from=1)
+    for code in sorted({result.language for result in results}, key=reading_order):
+        row = {result.variant: result for result in results if result.language == code}
+        table.add_row(Text(language_label(code)), *(_score(row.get(variant)) for variant in shown))
+    averages = [average for average in run.averages if average.variant in shown and len(average.languages) > 1]
+    table.add_section()
+    for name in dict.fromkeys(average.name for average in averages):
+        means = {average.variant: average for average in averages if average.name == name}
+        table.add_row(Text(name), *(_score(means.get(variant)) for variant in shown), style="bold")
+    return table
+
+
+def _score(row: Result | Average | None) -> Text:
+    if row is None:
+        return Text("")
+    if row.score is None:
+        return Text("all failed!", style="red")
+    mark = "!" if row.incomplete else "~" if row.at_chance else " "
+    interval = f" [{row.score.low:4.1f}, {row.score.high:4.1f}]"
+    return Text.assemble(f"{row.score.value:.1f}", (mark, "red" if row.incomplete else "yellow"), (interval, "dim"))
+
+
+def _outcomes(run: Run, variants: list[Variant]) -> Table:
+    rows = []
+    for variant in variants:
+        own = [result for result in run.results if result.variant == variant]
+        counts = (f"{sum(result.outcomes[outcome] for result in own):,}" for outcome in OUTCOMES)
+        rows.append([_name(variant, variants), *counts])
+    return plain_table(["", *OUTCOMES], rows, numbers_from=1)
+
+
+def _notes(run: Run, variants: list[Variant]) -> Iterator[str]:
+    legend = "Scores are out of 100, with 95% intervals."
+    if any(result.at_chance and not result.incomplete for result in run.results):
+        legend += " ~ does not differ from chance."
+    if run.incomplete:
+        legend += " ! incomplete: failed items are left out."
+    yield legend
+    for variant in variants:
+        rows: list[Result | Average] = [average for average in run.averages if average.variant == variant]
+        for row in rows or [result for result in run.results if result.variant == variant]:
+            if second := row.metrics.get("exact_match_lm_eval"):
+                where = row.name if isinstance(row, Average) else row.language
+                yield f"{_name(variant, variants)} under lm-eval's rule, {where}: {second}"
+    yield f"Run folder: {run.path}"
+
+
+def _name(variant: Variant, variants: list[Variant]) -> str:
+    return " ".join([variant.task, *variant_details(variant, variants)])

@@ -1,0 +1,173 @@
+"""The fast path against the plain one, and the plain one against one unpadded forward pass per answer."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+from asking import generate_requests, outputs_of, score_requests
+from peft import PrefixTuningConfig, PromptTuningConfig, get_peft_model
+from tiny_models import save_tiny_model, tiny_model, with_lora
+
+from jawabu.models.local import jobs, plain, shared_generation
+from jawabu.models.local.architectures import SHARING_FAMILIES
+from jawabu.models.local.model import CheckpointModel, LoadedModel
+from jawabu.models.options import ModelOptions
+from jawabu.models.requests import Draft
+
+
+def opened(model, tokenizer, **options):
+    local = LoadedModel(model, tokenizer, None, ModelOptions(**options))
+    local.load()
+    return with_small_steps(local)
+
+
+def with_small_steps(local):
+    """So that paths cross steps and blocks, and rows are refilled."""
+    budget = local._engine.budget
+    budget.tokens, budget.attention_block, budget.replies = 37, 16, 3
+    return local
+
+
+def assert_same(outputs, expected):
+    for output, wanted in zip(outputs, expected, strict=True):
+        assert output.loglikelihoods == pytest.approx(wanted.loglikelihoods, abs=2e-4)
+        assert replace(output, loglikelihoods=None) == replace(wanted, loglikelihoods=None)
+
+
+def one_by_one(model, tokenizer, request):
+    text = request.prompt.plain()
+    prompt = tokenizer(text).input_ids
+    for answer in request.answers:
+        if model.config.is_encoder_decoder:
+            labels = tokenizer(f" {answer}", add_special_tokens=False).input_ids
+            yield -model(input_ids=torch.tensor([prompt]), labels=torch.tensor([labels])).loss.item() * len(labels)
+        else:
+            whole = torch.tensor([tokenizer(f"{text} {answer}").input_ids])
+            labels = whole.clone()
+            labels[:, : len(prompt)] = -100
+            yield -model(input_ids=whole, labels=labels).loss.item() * (whole.shape[1] - len(prompt))
+
+
+@pytest.mark.parametrize("adapter", [False, True], ids=["base", "lora"])
+@pytest.mark.parametrize("family", sorted(SHARING_FAMILIES))
+def test_the_fast_path_gives_the_plain_path_s_outputs(family, adapter, monkeypatch):
+    model, tokenizer = tiny_model(family)
+    requests = [*score_requests(), *generate_requests()]
+    if adapter:
+        without = outputs_of(opened(model, tokenizer), requests[:1])
+        model = with_lora(model)
+    expected = outputs_of(opened(model, tokenizer, plain=True), requests)
+    assert not adapter or expected[0].loglikelihoods != pytest.approx(without[0].loglikelihoods, abs=0.01)
+
+    monkeypatch.setattr(shared_generation, "_GROWTH", 2)
+    monkeypatch.setattr(plain, "score", None)
+    if not model.config.is_encoder_decoder:
+        monkeypatch.setattr(plain, "generate", None)
+    fast = opened(model, tokenizer)
+    assert fast.details()["path"] == "fast"
+    assert_same(outputs_of(fast, requests), expected)
+
+
+@pytest.mark.parametrize("family", ["llama", "gemma2", "t5", "falcon", "bloom"])
+def test_the_plain_path_gives_the_model_s_own_loss(family):
+    model, tokenizer = tiny_model(family)
+    local = LoadedModel(model, tokenizer, None, ModelOptions(plain=True))
+    for request, output in zip(score_requests(), outputs_of(local, score_requests()), strict=True):
+        assert output.loglikelihoods == pytest.approx(list(one_by_one(model, tokenizer, request)), abs=2e-4)
+
+
+@pytest.mark.parametrize(("family", "penalty"), [("falcon", 1.0), ("bloom", 1.0), ("llama", 1.0), ("qwen2", 1.6)])
+def test_replies_are_those_of_generate(family, penalty):
+    model, tokenizer = tiny_model(family)
+    model.generation_config.repetition_penalty = penalty
+    requests = [replace(request, stop=(), max_tokens=20) for request in generate_requests()]
+    local = LoadedModel(model, tokenizer, None, ModelOptions())
+    for request, output in zip(requests, outputs_of(local, requests), strict=True):
+        inputs = tokenizer(request.prompt.plain(), return_tensors="pt")
+        tokens = model.generate(**inputs, max_new_tokens=20, do_sample=False)[0, inputs.input_ids.shape[1] :]
+        assert output.text == tokenizer.decode(tokens, skip_special_tokens=True)
+
+
+@pytest.mark.parametrize(
+    ("family", "changes", "reason"),
+    [
+        ("bloom", {}, "bloom architecture"),
+        ("llama", {"rope_parameters": {"rope_type": "dynamic", "factor": 2.0, "rope_theta": 1e4}}, "position encoding"),
+    ],
+)
+def test_a_model_that_cannot_share_says_why(family, changes, reason):
+    local = opened(*tiny_model(family, **changes))
+    assert local.details()["path"] == "plain"
+    assert reason in local.warnings()[0]
+
+
+@pytest.mark.parametrize("config", [PromptTuningConfig, PrefixTuningConfig])
+def test_adapters_with_virtual_tokens(config):
+    base, tokenizer = tiny_model("llama")
+    model = get_peft_model(base, config(task_type="CAUSAL_LM", num_virtual_tokens=3)).eval()
+    local = LoadedModel(model, tokenizer, None, ModelOptions())
+    assert local.details()["path"] == "plain"
+    for request, output in zip(score_requests(4), outputs_of(local, score_requests(4)), strict=True):
+        assert output.loglikelihoods == pytest.approx(list(one_by_one(model, tokenizer, request)), abs=2e-4)
+
+
+@pytest.mark.parametrize("adapter", [False, True], ids=["base", "lora"])
+@pytest.mark.parametrize("family", sorted(SHARING_FAMILIES))
+def test_a_saved_model_on_the_cpu_kernels(family, adapter, tmp_path):
+    folder = save_tiny_model(tmp_path / "base", family)
+    model, tokenizer = tiny_model(family)
+    if adapter:
+        model = with_lora(type(model).from_pretrained(folder))
+        model.save_pretrained(folder := tmp_path / "adapter")
+    local = CheckpointModel(str(folder), ModelOptions(device="cpu"))
+    local.load()
+    assert local.details()["path"] == "fast"
+    requests = [*score_requests(4), *generate_requests(3)]
+    # AutoTokenizer gives some families their own class, so both sides use the one that it chose.
+    expected = outputs_of(opened(model, local._engine.network.tokenizer, plain=True), requests)
+    assert_same(outputs_of(local, requests), expected)
+
+
+def test_a_model_spread_by_a_device_map(tmp_path):
+    model, tokenizer = tiny_model("llama")
+    places = {f"model.{name}": "cpu" for name in ("embed_tokens", "layers.0", "norm", "rotary_emb")}
+    places |= {"model.layers.1": "disk", "lm_head": "cpu"}
+    spread = type(model).from_pretrained(save_tiny_model(tmp_path / "m"), device_map=places, offload_folder=tmp_path)
+    requests = [*score_requests(), *generate_requests()]
+    assert_same(
+        outputs_of(opened(spread, tokenizer), requests), outputs_of(opened(model, tokenizer, plain=True), requests)
+    )
+
+
+@pytest.mark.parametrize("family", ["llama", "bloom", "t5"])
+def test_a_reply_goes_on_from_its_draft(family, monkeypatch):
+    monkeypatch.setattr(jobs, "_SECONDS_BETWEEN_DRAFTS", -1)
+    local = opened(*tiny_model(family))
+    requests = [replace(request, stop=(), max_tokens=12) for request in generate_requests()]
+    drafts = {}
+
+    def keep(ready):
+        drafts.update({i: d for i, d in ready.items() if isinstance(d, Draft) and len(d.tokens) <= 2 + i})
+
+    local.answer(requests, keep)
+    assert len({len(draft.tokens) for draft in drafts.values()}) > 3
+    resumed = [replace(request, draft=drafts.get(index, Draft())) for index, request in enumerate(requests)]
+    assert outputs_of(local, resumed) == outputs_of(local, requests)
+
+
+@pytest.mark.parametrize("family", ["llama", "bloom", "t5"])
+def test_running_out_of_memory_only_makes_the_batches_smaller(family):
+    model, tokenizer = tiny_model(family)
+    requests = [*score_requests(), *generate_requests()]
+    expected = outputs_of(opened(model, tokenizer, plain=True), requests)
+    calls = []
+
+    def fail_now_and_then(module, inputs, output):
+        calls.append(None)
+        if len(calls) in (1, 3, 14, 25, 40):
+            raise torch.OutOfMemoryError("CUDA out of memory")
+
+    model.get_output_embeddings().register_forward_hook(fail_now_and_then)
+    local = LoadedModel(model, tokenizer, None, ModelOptions())
+    assert_same(outputs_of(local, requests), expected)
+    assert local._engine.budget.tokens <= 32
