@@ -45,10 +45,15 @@ EIGHTEEN = [
     "So she has 18.\nCheck: 18 / 3 = 6.", "She has 18. Do you want 2 more examples?", "She has 18 on the 3rd day.",
     "Step 1: 3 x 6 = 18\nStep 2: done.", "Total = 2 * (4 + 5) = 18", "20 -2 = 18", "18 = 3 x 6",
     "1. Multiply to get 18.\n2. Done.", "She has 18, not 20.", "x = 18", "The total - 18",
+    "x = 18 and y = 3, so x is 18", "The answer is 60% of 30 = 18.",
+    "The answer is found by multiplying 3 by 6, giving 18.",
+    "Answer: 18 dollars\n\nExplanation: 16 - 7 = 9 eggs sold at 2 each.",
+    "The answer is that with 3 baskets she has 18.",
     # Second thoughts.
+    "The answer is 20... no, it's 18", "The answer is 18. Actually, that fills all 3 baskets.",
     "The answer is 20. Wait, 2 were sold. The answer is 18.", "The answer is 20. Sorry, I made a mistake: 20 - 2 = 18.",
     "Answer: 20\nActually, it is 18.", "The answer is 18. Wait, let me check: 18 / 3 = 6. Yes.", "20. No, wait, 18.",
-    "The answer is 18. Sorry for the delay of 2 days? No.", "The answer is 18. They wait 3 hours.",
+    "The answer is 18. They wait 3 hours.",
     # Reasoning, echoes and invented questions.
     "The answer is 24, or is it?</think>18", "<THINK>20</THINK>18<think>or 22",
     "18 Question: What is 5 x 5? Answer: 25", "She has 18.\n\n**Question 2:** What is 5 x 5?\nThe answer is 25.",

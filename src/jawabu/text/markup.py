@@ -58,5 +58,5 @@ def without_markup(text: str) -> str:
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
 
 
-def bold_parts(text: str) -> tuple[str, ...]:
-    return tuple(without_markup(part) for part in dict.fromkeys(re.findall(_BOLD, text)))
+def bold_parts(text: str) -> frozenset[str]:
+    return frozenset(without_markup("\n".join(re.findall(_BOLD, text))).split("\n"))

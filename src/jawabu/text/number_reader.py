@@ -4,7 +4,7 @@ from bisect import bisect_left
 from decimal import Decimal
 
 from jawabu.text.languages import Language
-from jawabu.text.numbers import Numeral, find_numerals
+from jawabu.text.numbers import find_numerals
 from jawabu.text.quantities import quantities
 from jawabu.text.replies import STATEMENT, WINDOW, WORD, Marker, Marking, Reply
 
@@ -28,7 +28,9 @@ _ALONE_BEFORE = r"[\s\p{Sc}\"'(\[=≈-]{0,6}"
 _ALONE_AFTER = r"[\p{Sc}%٪ \"')\]]{0,4}(?:[.!።\n]|\Z)"
 _WITH_UNIT_AFTER = rf"{_UNIT}(?:[.!።\n,،;(—]|- |\Z|«reason|setting»)"
 _UNFINISHED_SUM = r" ?[-+*×÷/=x][ (\p{Sc}]*\Z"
-_WORKING = r"[=≈]|«therefore»[^.\n]{0,80}\p{N}"
+_WORKING = r"[=≈]|«therefore»(?=[^.\n]{0,80}\p{N})"
+_ASIDE = r"\((?![^()\n]{0,80}\) ?[-+*×÷/=x])|\b(?:because|since)\b"
+_STATED_BEFORE = rf"(?:«copula|common|correction»|[\p{{P}}=]) ?{_SIGNS}"
 
 
 class _UndecidedError(Exception):
@@ -53,8 +55,8 @@ class _NumberReader:
         self.reply = reply
         self.numbers = quantities(reply)
         self.starts = [number.start for number in self.numbers]
-        working = reply.search(f"(?r){_WORKING}")
-        self.last_working = working.start() if working else -1
+        working = reply.vocabulary.pattern(_WORKING).finditer(reply.text)
+        self.last_working = max((match.start() for match in working), default=-1)
 
     def read(self) -> Decimal | None:
         if not self.numbers:
@@ -68,7 +70,11 @@ class _NumberReader:
         if correction is None or self._repeated(stated, correction):
             return self._value(stated)
         corrected = self._concluded(correction)
-        return self._value(stated if corrected is None and not self.reply.cut_off else corrected)
+        if corrected is None:
+            return None if self.reply.cut_off else self._value(stated)
+        _, start, end = self.numbers[corrected]
+        replaces = self.reply.before(start, _STATED_BEFORE) or self.reply.after(end, _ALONE_AFTER)
+        return self._value(corrected if replaces or self._is_result(corrected) else stated)
 
     def _marked(self) -> int | None:
         cut_short = None
@@ -90,13 +96,14 @@ class _NumberReader:
         places = self._asserted(marker.body, end)
         if not places or self.reply.asks(end):
             return None
-        if marker.marking is not Marking.HEADING and self.numbers[places[0]].start - marker.body < WINDOW:
-            return self._result_from(places[0])
+        stated = marker.marking is not Marking.HEADING
+        if stated and self.reply.spans(rf"(?!that ){_ALONE_BEFORE}{_PREFIX}", marker.body, self.starts[places[0]]):
+            return self._result_from(places[0], end)
         leading = self._leading(marker.body, rf"{_ALONE_BEFORE}(?:{WORD}[ -]?)?{_SIGNS}")
         if leading is not None:
             return leading
         after_working = self.starts[0] < marker.start and not self.reply.before(marker.start, r"\?\s?")
-        if marker.final or (after_working and self.last_working < end):
+        if stated or marker.final or (after_working and self.last_working < end):
             unfinished = self.reply.cut_off and end == len(self.reply.text)
             return None if unfinished else self._main_number(places)
         return None
@@ -116,14 +123,19 @@ class _NumberReader:
             return None
         if self.last_working < number.end:
             return place
+        # Working follows. It explains the number if it arrives at it, or stands apart and does not use it.
         later = self._within(number.end, number.end + STATEMENT)
-        worked_out = any(self.numbers[other].value == number.value and self._is_result(other) for other in later)
-        return place if worked_out else None
+        again = [other for other in later if self.numbers[other].value == number.value]
+        apart = not again and self.reply.after(number.end, rf"{_UNIT}\.?\n{WORD}:")
+        return place if apart or any(map(self._is_result, again)) else None
 
-    def _result_from(self, place: int) -> int | None:
-        """The number at `place`, or the result of the sum that starts there."""
+    def _result_from(self, place: int, end: int) -> int | None:
+        """The number at `place`, or the result of the sum that starts there, in a sentence that stops at `end`."""
         if self._joined(place, _EQUALS) and self._joined(place + 1, _OPERATOR):  # 18 = 3 x 6
             return place
+        aside = self.reply.search(rf"{_ASIDE}|«reason»|[,،:—] ", self.numbers[place].end, end)
+        clause = self._within(self.starts[place], aside.start() if aside else end)
+        place = max(filter(self._is_result, clause), default=place)
         while self._joined(place, _OPERATOR) or self._joined(place, _EQUALS):
             place += 1
         if self._joined(place - 1, _OPERATOR) and self.last_working < self.numbers[place].end:
@@ -147,22 +159,14 @@ class _NumberReader:
                 aside = places
         return self._main_number(aside) if aside else None
 
-    def _main_number(self, places: range | list[int]) -> int:
+    def _main_number(self, places: list[int]) -> int:
         """The last number of a sentence, passing over those that only explain it or give its setting."""
-        first = self.numbers[places[0]]
-        if aside := self.reply.search(
-            r"\((?![^()\n]{0,80}\) ?[-+*×÷/=x])|\b(?:because|since)\b", first.end, self.numbers[places[-1]].start
-        ):
-            closed = self.reply.text.find(")", aside.end(), self.numbers[places[-1]].start) >= 0
-            if not closed and not self._is_operand(max(p for p in places if self.starts[p] < aside.start())):
-                places = [place for place in places if self.starts[place] < aside.start()]
-        bold = {numeral.value for part in self.reply.bold for numeral in self._sole_numeral(part)}
-        places = [
-            place for place in places if self.numbers[place].value in bold and not self._is_operand(place)
-        ] or places
+        places = self._before_aside(places)
+        places = self._in_bold(places) or places
         places = [place for place in places if not self._is_setting(place)] or places
         last = places[-1]
-        if not self._is_result(last) and not self._is_alternative(last - 1):
+        stated = self._is_result(last) or self.reply.before(self.starts[last], rf"«copula» {_SIGNS}")
+        if not stated and not self._is_alternative(last - 1):
             last = self._restated_result(places) or last
         while self._joined(last - 1, _OPERATOR):
             last -= 1
@@ -172,7 +176,22 @@ class _NumberReader:
             raise _UndecidedError
         return last
 
-    def _restated_result(self, places: range | list[int]) -> int | None:
+    def _before_aside(self, places: list[int]) -> list[int]:
+        """Without the numbers of a closing "(3 baskets of 6)" or "because 2 were sold"."""
+        last = self.starts[places[-1]]
+        aside = self.reply.search(_ASIDE, self.numbers[places[0]].end, last)
+        if aside is None or ")" in self.reply.text[aside.end() : last]:
+            return places
+        earlier = [place for place in places if self.starts[place] < aside.start()]
+        return places if self._is_operand(earlier[-1]) else earlier
+
+    def _in_bold(self, places: list[int]) -> list[int]:
+        decimal = self.reply.vocabulary.language.decimal
+        parts = (list(find_numerals(part, decimal)) for part in self.reply.bold if not part.lower().startswith("step"))
+        values = {numerals[0].value for numerals in parts if len(numerals) == 1}
+        return [place for place in places if self.numbers[place].value in values and not self._is_operand(place)]
+
+    def _restated_result(self, places: list[int]) -> int | None:
         """In "3 x 6 = 18, so 18 mangoes fill the 3 baskets", the last number is an old one and 18 is the news."""
         last = places[-1]
         result = next((place for place in range(last, 0, -1) if self._is_result(place)), None)
@@ -203,10 +222,6 @@ class _NumberReader:
     def _repeated(self, place: int, start: int) -> bool:
         later = self._asserted(start, len(self.reply.text))
         return bool(later) and self.numbers[later[-1]].value == self.numbers[place].value
-
-    def _sole_numeral(self, text: str) -> list[Numeral]:
-        found = list(find_numerals(text, self.reply.vocabulary.language.decimal))
-        return found if len(found) == 1 and not text.lower().startswith("step") else []
 
     def _within(self, start: int, end: int) -> range:
         return range(bisect_left(self.starts, start), bisect_left(self.starts, end))

@@ -50,7 +50,7 @@ def _list_numbers(text: str) -> Iterator[int]:
 
 
 def _is_label(reply: Reply, numeral: Numeral) -> bool:
-    if reply.text.startswith(":", numeral.end) and reply.before(numeral.start, rf"(?m:^){WORD}(?: {WORD})? "):
+    if reply.text.startswith(":", numeral.end) and reply.before(numeral.start, rf"(?m:^){WORD}(?: \p{{L}}{{2}})? "):
         return not reply.after(numeral.end, ":[0-9]") and not reply.before(numeral.start, "«copula» ")
     return bool(reply.before(numeral.start, _LABEL_BEFORE) or reply.after(numeral.end, _LABEL_AFTER))
 

@@ -46,9 +46,9 @@ class Marking(Enum):
     BOX = auto()
     """`\\boxed{18}` or `#### 18`."""
     SENTENCE = auto()
-    """ "The answer is 18"."""
+    """As in "the answer is 18"."""
     HEADING = auto()
-    """ "Answer:", which may head the answer or all of the working."""
+    """As in "Answer:", which may head the answer or all of the working."""
 
 
 class Marker(NamedTuple):
@@ -67,7 +67,7 @@ class Reply:
 
     text: str
     cut_off: bool
-    bold: tuple[str, ...]
+    bold: frozenset[str]
     vocabulary: Vocabulary
 
     @classmethod

@@ -1,0 +1,176 @@
+"""The choice that a reply to a multiple-choice question makes. docs/replies.md has the rules."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from string import ascii_lowercase, ascii_uppercase
+from typing import NamedTuple
+
+import regex
+
+from jawabu.text.folding import fold
+from jawabu.text.languages import Language, all_languages
+from jawabu.text.markup import without_markup, without_reasoning
+from jawabu.text.numbers import parse_number
+from jawabu.text.replies import COLON, STATEMENT, Reply
+from jawabu.text.verdicts import Mention, is_denied, verdict
+
+# Not the letters of U.S.A., 5 °C, X-ray, I'm or d'un.
+_LONE_LETTER = r"(?<![\p{L}\p{N}°^_\\]|\p{L}[.'])\p{L}(?![\p{L}\p{N}]|[.']\p{L}(?!\p{L}{2})|'\p{L}|-\p{L}{2})"
+_NAMES_A_THING = r"\b(?:vitamine?|vitamini|hepatitis|plan|point|type|group|class|figure|degrees|[0-9]+) "
+_ALSO_WORDS = frozenset("AEIMNOUY")
+"""Capitals that are words in one of the languages: A mammal, I think, A ganina, O sì."""
+_INTRODUCED = rf"(?:«option|copula|*answer»|{COLON}|\A|\n) ?[\"'(\[⟦]?"
+_ARTICLE = r"(?:(?:the|an?|le|la|les|une?) |l')"
+# Choice "2" is not in "12", "2.5" or "-2".
+_TEXT_START = r"(?<![\p{L}\p{N}]|[0-9][.,/](?=[0-9])|(?<!\w)-(?=[0-9]))"
+_TEXT_END = r"(?![\p{L}\p{N}]|(?<=[0-9])[.,/][0-9])"
+_BESIDE = r"[)\]]? ?[.:)\-–—,=]? {0,2}[\"'(\[]?(?:«option» )?"
+
+
+class _Named(NamedTuple):
+    """A letter, or the text of a choice, which may be that of several."""
+
+    start: int
+    end: int
+    options: frozenset[int]
+    is_letter: bool
+
+
+def read_choice(reply: str, choices: Sequence[str], language: Language, *, cut_off: bool = False) -> int | None:
+    """The index of the choice that the reply makes, by its letter or its text, or None where that is unclear."""
+    read = Reply.of(reply, language, cut_off=cut_off)
+    texts = list(_texts(read, choices, reply))
+    covered = {position for text in texts for position in range(text.start, text.end)}
+    text_starts = {text.start for text in texts}
+    letters = [letter for letter in _letters(read, len(choices), text_starts) if letter.start not in covered]
+    mentions = list(_paired(read, sorted(texts + letters)))
+    if not mentions:
+        return _same_number(read, choices)
+    return verdict(read, _with_listings(read, mentions, len(choices)), len(choices))
+
+
+@cache
+def _places() -> dict[str, int]:
+    alphabets = (ascii_uppercase, ascii_lowercase, *(fold(language.letters) for language in all_languages()))
+    return {letter: place for alphabet in alphabets for place, letter in enumerate(alphabet)}
+
+
+def _letters(reply: Reply, count: int, text_starts: set[int]) -> Iterator[_Named]:
+    for match in reply.vocabulary.pattern(_LONE_LETTER).finditer(reply.text):
+        place = _places().get(match[0], count)
+        if place < count and _is_label(reply, match.start(), before_text=match.end() + 1 in text_starts):
+            yield _Named(match.start(), match.end(), frozenset([place]), is_letter=True)
+
+
+def _is_label(reply: Reply, position: int, *, before_text: bool) -> bool:
+    """Whether the lone letter at `position` stands for a choice, and is not a word or a variable."""
+    letter, end = reply.text[position], position + 1
+    if reply.before(position, "«option» "):
+        return True
+    if reply.before(position, _NAMES_A_THING) or reply.after(end, r" ?[=+×<>^]"):
+        return False
+    if letter.islower():
+        ends = reply.after(end, r" ?(?:[\p{P}\n]|\Z)| «either|reason» ")
+        introduced = reply.before(position, rf"(?:{_INTRODUCED}|\b\p{{L}} «either» )")
+        return bool(ends and (introduced or reply.before(position, r"(?<!\p{L})\(")))
+    if letter.isupper() and letter not in _ALSO_WORDS:
+        return True
+    if not reply.after(end, r" [\"']?[\p{L}\p{N}]") or reply.after(end, r" «reason|either|both|negation_after»"):
+        return True
+    if letter == "I":
+        return reply.after(end, " is ") is not None
+    if before_text:  # "A Oxygen", but not "A whale"
+        return not reply.text[end + 1].islower()
+    # Inside a sentence, the word would be in lower case.
+    inside = letter.isupper() and reply.before(position, r"(?-i:\p{Ll}),? ")
+    return bool(inside or reply.after(end, r" «copula»") or reply.before(position, "«copula» "))
+
+
+def _texts(reply: Reply, choices: Sequence[str], raw: str) -> Iterator[_Named]:
+    by_text: dict[str, set[int]] = {}
+    for place, choice in enumerate(choices):
+        text = " ".join(without_markup(fold(choice)).lower().split()).rstrip(".።")
+        text = regex.sub(rf"\A{_ARTICLE}(?=\p{{L}}{{3}})(?!and )", "", text)
+        # A choice such as blood group "B" cannot be told from the letter, and the prompt asks for letters.
+        if text and _places().get(text, len(choices)) >= len(choices):
+            by_text.setdefault(text, set()).add(place)
+    if not by_text:
+        return
+    longest_first = sorted(by_text, key=len, reverse=True)
+    options = [_as_written(by_text[text], choices, raw) for text in longest_first]
+    alternatives = "|".join(
+        f"({regex.escape(text, literal_spaces=True).replace(' ', ' {1,2}')})" for text in longest_first
+    )
+    whole = f"{_TEXT_START}(?:{alternatives}){_TEXT_END}"
+    for match in regex.finditer(whole, reply.text, regex.IGNORECASE):
+        yield _Named(match.start(), match.end(), options[match.lastindex - 1], is_letter=False)
+
+
+def _as_written(places: set[int], choices: Sequence[str], raw: str) -> frozenset[int]:
+    """Of choices that differ only in tone marks or case, those that the reply spells exactly."""
+    if len(places) == 1:
+        return frozenset(places)
+    written = unicodedata.normalize("NFD", without_reasoning(raw)[-STATEMENT:])
+    spellings = {place: regex.escape(unicodedata.normalize("NFD", choices[place].strip())) for place in places}
+    for flags in (0, regex.IGNORECASE):
+        if exact := [place for place in places if regex.search(rf"(?<!\w){spellings[place]}(?!\w)", written, flags)]:
+            return frozenset(exact)
+    return frozenset(places)
+
+
+def _paired(reply: Reply, named: list[_Named]) -> Iterator[Mention]:
+    """A letter and the text beside it are one mention: "B: Nitrogen", "Nitrogen (B)"."""
+    place = 0
+    while place < len(named):
+        first = named[place]
+        options, end = first.options, first.end
+        if place + 1 < len(named) and _belong_together(reply, first, named[place + 1]):
+            place += 1
+            options, end = options & named[place].options, named[place].end
+        yield Mention(min(options) if len(options) == 1 else None, first.start, end)
+        place += 1
+
+
+def _belong_together(reply: Reply, first: _Named, second: _Named) -> bool:
+    if first.is_letter == second.is_letter or second.start - first.end > 20:
+        return False
+    if not reply.spans(rf"{_BESIDE}{_ARTICLE}?", first.end, second.start):
+        return False
+    if first.options & second.options:
+        return True
+    # "B. Helium" contradicts itself. "B. Helium is rare" has only gone on to another sentence.
+    ends = reply.after(second.end, r"[\"')\]]? ?(?:[.,!።\n]|\Z|«reason»)")
+    return ends is not None and (first.is_letter or reply.text[second.start - 1] == "(")
+
+
+def _with_listings(reply: Reply, mentions: list[Mention], count: int) -> list[Mention]:
+    """Flag each run of "A: ... B: ... C: ...", which repeats the choices or goes through them."""
+    runs: list[list[int]] = []
+    for place, mention in enumerate(mentions):
+        if not reply.after(mention.start, r"\p{L}(?:[.:)]| -) ?\S") or is_denied(reply, [mention]):
+            continue
+        letter = _places().get(reply.text[mention.start])
+        if letter == 0:
+            runs.append([place])
+        elif runs and letter == len(runs[-1]):
+            runs[-1].append(place)
+    listed = {
+        place
+        for run in runs
+        if len(run) >= min(count, 3) or (len(run) == 2 and run[-1] == len(mentions) - 1)
+        for place in run
+    }
+    return [replace(mention, listed=True) if place in listed else mention for place, mention in enumerate(mentions)]
+
+
+def _same_number(reply: Reply, choices: Sequence[str]) -> int | None:
+    """A reply that is one number picks the choice of that value, however each is written: 1,200 for 1200."""
+    language = reply.vocabulary.language
+    start = reply.markers[0].body if reply.markers else 0
+    value = parse_number(reply.text[start:].rstrip(".⟧"), language)
+    same = [
+        place for place, choice in enumerate(choices) if value is not None and parse_number(choice, language) == value
+    ]
+    return same[0] if len(same) == 1 else None

@@ -1,0 +1,85 @@
+"""The NLI label that a reply gives. docs/replies.md has the rules."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import regex
+
+from jawabu.text.folding import fold
+from jawabu.text.languages import Language
+from jawabu.text.replies import COLON, WINDOW, Reply
+from jawabu.text.verdicts import Mention, is_denied, lists_of, verdict
+from jawabu.text.vocabulary import any_of
+
+_LABELS = ("entailment", "neutral", "contradiction")
+_ENTAILMENT, _NEUTRAL, _CONTRADICTION = range(3)
+
+# Label words in their everyday use: "no mention", "neither sentence", "it is true that", "the premise is true".
+_EVERYDAY = r"(?:no|neither|maybe) (?!«reason|either|copula»|it\b)\p{L}|true that\b|vrai que\b"
+_ABOUT_THE_PREMISE = r"\b(?:assuming|given|taking)\b[^.,;:\n]*"
+_NEXT_ITEM = rf"\n(?:premise ?{COLON}|please identify\b)"
+
+
+def read_label(reply: str, words: Mapping[str, str], language: Language, *, cut_off: bool = False) -> str | None:
+    """One of entailment, neutral and contradiction, or None where the reply is unclear.
+
+    `words` maps each label to the prompt's word for it. The labels' own names and their usual words count too.
+    """
+    read = Reply.of(reply, language, cut_off=cut_off)
+    # "Premise:" after an answer starts an invented item. Before one, it is part of the working.
+    if next_item := read.search(_NEXT_ITEM):
+        label = _label(replace(read, text=read.text[: next_item.start()], cut_off=True), words)
+        if label is not None:
+            return label
+    return _label(read, words)
+
+
+def _label(reply: Reply, words: Mapping[str, str]) -> str | None:
+    mentions = list(_with_double_denials(reply, list(_mentions(reply, words))))
+    option = verdict(reply, _with_listings(reply, mentions), len(_LABELS))
+    return None if option is None else _LABELS[option]
+
+
+def _mentions(reply: Reply, words: Mapping[str, str]) -> Iterator[Mention]:
+    options = {
+        fold(word).lower(): option for option, label in enumerate(_LABELS) for word in reply.vocabulary.words(label)
+    }
+    options |= {fold(word).strip().lower(): _LABELS.index(label) for label, word in words.items()}
+    for match in regex.finditer(rf"(?<!\p{{N}}){any_of(options)}(?!\p{{N}})", reply.text, regex.IGNORECASE):
+        if not reply.after(match.start(), _EVERYDAY) and not reply.before(match.start(), _ABOUT_THE_PREMISE):
+            word = match[0].lower()
+            yield Mention(options.get(word, options.get(word[1:])), match.start(), match.end())
+
+
+def _with_double_denials(reply: Reply, mentions: list[Mention]) -> Iterator[Mention]:
+    """To deny both ends is to say neutral: "neither true nor false", "does not entail or contradict it"."""
+    denied: list[Mention] = []
+    for group in lists_of(reply, mentions):
+        if not is_denied(reply, group):
+            denied = []
+            yield from group
+            continue
+        if denied and (group[0].start - denied[-1].end > 2 * WINDOW or _ends_sentence(reply, denied[-1], group[0])):
+            denied = []
+        denied += group
+        if {mention.option for mention in denied} == {_ENTAILMENT, _CONTRADICTION}:
+            denial = reply.before(denied[0].start, r"(?:«negation»|\bno)[^.,\n]{0,25}?")
+            yield Mention(_NEUTRAL, denial.start() if denial else denied[0].start, denied[-1].end)
+        denied = denied[-1:]
+
+
+def _ends_sentence(reply: Reply, first: Mention, second: Mention) -> bool:
+    return reply.sentence_end(first.end, second.start) < second.start
+
+
+def _with_listings(reply: Reply, mentions: list[Mention]) -> list[Mention]:
+    """Flag three lines that go through the labels: "Entailment: ...", "Neutral: ...", "Contradiction: ..."."""
+    heads = [mention for mention in mentions if reply.before(mention.start, r"(?m:^)(?:[0-9][.)] )?")]
+    # From the end, so that an answer on the first line is not taken for the start of the list below it.
+    listed: set[Mention] = set()
+    for place in range(len(heads) - 3, -1, -1):
+        run = heads[place : place + 3]
+        alike = len({reply.text[mention.end : mention.end + 1] or "\n" for mention in run}) == 1
+        if alike and len({mention.option for mention in run}) == 3 and listed.isdisjoint(run):
+            listed.update(run)
+    return [replace(mention, listed=True) if mention in listed else mention for mention in mentions]

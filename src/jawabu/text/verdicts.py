@@ -1,0 +1,192 @@
+"""Which of the options that a reply mentions is its answer. The choice and label readers find the mentions."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from jawabu.text.replies import COLON, WINDOW, WORD, Marker, Marking, Reply
+
+_OPENERS = r"[ \"'“\u00ab(\[⟦$]{0,4}"
+_CLOSERS = r"[\"'”\u00bb)\]⟧$]{0,3}"
+_NAMED = rf"{_OPENERS}(?:(?:the |l'|la )?«option» )?{_OPENERS}"
+
+# What stands between two mentions.
+_OR = rf"{_CLOSERS}[ ,،(]*(?:«either»|/)(?: (?:maybe|perhaps|possibly))?,?{_NAMED}"
+_LIST = rf"(?:{_OR}|,?{_CLOSERS}[ ,،]*(?:«both»|[&,،]){_NAMED})"
+
+_HEDGE = r"(?:be|an?|the|une?|de|case|of|does|it|always|quite|(?!only)[a-z]{3,12}ly)"
+_DENIED_BEFORE = rf"(?:(?:«negation»|\bno|\bnon-|\bfails? to)(?: {_HEDGE}){{0,3}}{_NAMED}|«wrong» «answer» «copula» )"
+_DENIED_AFTER = (
+    rf"{_CLOSERS} ?(?:«negation_after»|(?:«copula» (?:also )?|[-–—:(] ?)«wrong»|"
+    r"(?:«copula» |n'est )?«negation» (?:(?:be|the|la) ){0,2}«right|answer»)"
+)
+_ENDORSED = (
+    rf"{_CLOSERS} ?(?:«copula» |[-–—:(] ?)(?:(?:the|la|most) ){{0,2}}(?:«answer» ?(?:[.!\n]|\Z|«right»)|«right»)"
+)
+_SUPPOSED = r"«condition»[^.,;:\n]*"
+_SUBJECT = rf"{_CLOSERS} «copula» "
+_PREDICATE = (
+    rf"(?:«copula|therefore»|\b(?:choose|pick|select|say|with|as|to|leaves)|{COLON}|=)(?:,? {WORD}){{0,2}},?{_NAMED}"
+)
+_STANDS_FREE = rf"{_CLOSERS}(?: ?(?:[\p{{P}}\n]|\Z)| «reason»)"
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    option: int | None
+    """None where it fits several options or contradicts itself."""
+    start: int
+    end: int
+    listed: bool = False
+    """Part of a list of the options, which says nothing about the answer."""
+
+
+def lists_of(reply: Reply, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
+    """Mentions in their groups: "A, B or C" is one group, and most mentions are alone in theirs."""
+    group: list[Mention] = []
+    for mention in mentions:
+        if group and not _joined(reply, group[-1], mention, _LIST):
+            yield group
+            group = []
+        group.append(mention)
+    if group:
+        yield group
+
+
+def is_denied(reply: Reply, group: Sequence[Mention]) -> bool:
+    return bool(reply.before(group[0].start, _DENIED_BEFORE) or reply.after(group[-1].end, _DENIED_AFTER))
+
+
+def verdict(reply: Reply, mentions: Sequence[Mention], options: int) -> int | None:
+    """The option that `reply` settles on, of so many `options`."""
+    return _Claims(reply, mentions, options).verdict()
+
+
+def _joined(reply: Reply, first: Mention, second: Mention, template: str) -> bool:
+    return second.start - first.end < WINDOW and reply.spans(template, first.end, second.start)
+
+
+class _Claims:
+    """The mentions that are not denied, supposed, asked about or echoed. A group such as "A or B" is one claim."""
+
+    def __init__(self, reply: Reply, mentions: Sequence[Mention], options: int) -> None:
+        self.reply = reply
+        self.sentences = list(reply.sentences())
+        self.sentence_starts = [start for start, _ in self.sentences]
+        self.undecided: set[Mention] = set()
+        self.claims: list[Mention] = []
+        for group in lists_of(reply, mentions):
+            self._add(group, options)
+        self.starts = [claim.start for claim in self.claims]
+
+    def _add(self, group: list[Mention], options: int) -> None:
+        # In "B, A is wrong" the comma ends a clause, and only A is denied.
+        if len(group) == 2 and _joined(self.reply, group[0], group[1], ", ") and is_denied(self.reply, group):
+            self._add(group[:1], options)
+            self._add(group[1:], options)
+            return
+        named = {mention.option for mention in group}
+        first, last = group[0], group[-1]
+        if len(named) >= max(options, 3) or is_denied(self.reply, group):
+            return
+        sentence_end = self._sentence(last.end - 1)[1]
+        asked = sentence_end > last.end and self.reply.asks(sentence_end)  # a choice's own text may be a question
+        if asked or self.reply.before(first.start, _SUPPOSED):
+            return
+        if first.listed and not self.reply.after(last.end, _ENDORSED):
+            return
+        claim = Mention(first.option if len(named) == 1 else None, first.start, last.end)
+        self.claims.append(claim)
+        if claim.option is None and (len(group) == 1 or any(_joined(self.reply, *two, _OR) for two in pairwise(group))):
+            self.undecided.add(claim)
+
+    def verdict(self) -> int | None:
+        if not self.claims:
+            return None
+        stated = self._marked() or self._opening()
+        if stated is None:
+            return self._concluded(self.claims)
+        correction = self.reply.corrected_after(stated.end)
+        later = [] if correction is None else self.claims[bisect_left(self.starts, correction) :]
+        if later or (correction is not None and self.reply.cut_off):
+            return self._concluded(later)
+        return stated.option
+
+    def _marked(self) -> Mention | None:
+        marked = next(filter(None, map(self._marked_by, self.reply.markers)), None)
+        endorsed = [claim for claim in self.claims if self.reply.after(claim.end, _ENDORSED)]
+        if not endorsed or marked:
+            return marked
+        agree = len({claim.option for claim in endorsed}) == 1
+        return endorsed[-1] if agree or self.reply.corrected_after(endorsed[0].end) else None
+
+    def _marked_by(self, marker: Marker) -> Mention | None:
+        place = bisect_left(self.starts, marker.body)
+        if place == len(self.claims) or self.starts[place] >= marker.limit:
+            return None
+        claim = self.claims[place]
+        if claim.start >= self.reply.sentence_end(marker.body, marker.limit):
+            return None
+        if marker.marking is not Marking.HEADING or marker.final:
+            return claim
+        # After "Answer:", "Option A is a fish..." starts the working.
+        near = self.reply.spans(rf"(?:{WORD},? ){{0,4}}{_NAMED}", marker.body, claim.start)
+        direct = self.reply.spans(_NAMED, marker.body, claim.start) and not self.reply.after(claim.end, _SUBJECT)
+        return claim if direct or (near and self._stands_free(claim)) else None
+
+    def _opening(self) -> Mention | None:
+        first = self.claims[0]
+        opens = first.start < WINDOW and self.reply.spans(_NAMED, 0, first.start)
+        return first if opens and self._stands_free(first) else None
+
+    def _concluded(self, claims: list[Mention]) -> int | None:
+        if self.reply.cut_off or not claims or claims[-1] in self.undecided:
+            return None
+        claims = [claim for claim in self._without_reasons(claims) if claim.option is not None]
+        if not claims or self._gives_up(claims[-1]):
+            return None
+        bold = [claim for claim in claims if self.reply.text[claim.start : claim.end] in self.reply.bold]
+        predicates = [claim for claim in claims if self._is_predicate(claim)]
+        last_sentence = [claim for claim in claims if self._sentence(claim.start) == self._sentence(claims[-1].start)]
+        concluding = last_sentence if self._concludes(claims[-1]) else []
+        for candidates in (claims, concluding, bold, predicates):
+            if len({claim.option for claim in candidates}) == 1:
+                return candidates[0].option
+        return None
+
+    def _without_reasons(self, claims: list[Mention]) -> Iterator[Mention]:
+        """In "It is C, since A is a fish", all after "since" only explains."""
+        yield claims[0]
+        explaining = False
+        for earlier, claim in pairwise(claims):
+            same_sentence = self._sentence(earlier.start) == self._sentence(claim.start)
+            turn = self.reply.search(r"(?r)(?P<reason>«reason»)|«therefore|contrast»", earlier.end, claim.start)
+            explaining = same_sentence and (bool(turn["reason"]) if turn else explaining)
+            if not explaining:
+                yield claim
+
+    def _gives_up(self, claim: Mention) -> bool:
+        """A refusal in or after the claim's sentence, unless it goes on as in "I am not sure, but B"."""
+        refusal = self.reply.search("(?r)«refusal»", self._sentence(claim.start)[0])
+        if refusal is None:
+            return False
+        return refusal.end() > claim.start or not self.reply.search("«contrast|therefore»", refusal.end(), claim.start)
+
+    def _concludes(self, claim: Mention) -> bool:
+        start, end = self._sentence(claim.start)
+        if self.reply.search("«therefore»", start, claim.start):
+            return True
+        alone = claim.start - start < WINDOW and self.reply.spans(rf"\s*{_NAMED}", start, claim.start)
+        last = end == len(self.reply.text)
+        return last and (self._is_predicate(claim) or (alone and self._stands_free(claim)))
+
+    def _is_predicate(self, claim: Mention) -> bool:
+        return self.reply.before(claim.start, _PREDICATE) is not None and self._stands_free(claim)
+
+    def _stands_free(self, claim: Mention) -> bool:
+        """It ends a clause, or is a letter set off from its text, as in "B. Nitrogen makes up the most"."""
+        return bool(self.reply.after(claim.end, _STANDS_FREE) or self.reply.after(claim.start, r"\p{L}[.):]"))
+
+    def _sentence(self, position: int) -> tuple[int, int]:
+        return self.sentences[bisect_right(self.sentence_starts, position) - 1]
