@@ -49,6 +49,8 @@ def main() -> None:
     handler.setFormatter(logging.Formatter("Warning: %(message)s"))
     logging.getLogger("jawabu").addHandler(handler)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop is a Ctrl-C
     # torch and transformers make a million lasting objects, and looking among them for garbage costs seconds.
     gc.set_threshold(200_000)

@@ -40,6 +40,9 @@ class ItemRecord(Cell):
     key: str
     """The same for an item and its translations."""
     subject: str = ""
+    original: dict[str, str] | None = None
+    """In translate-test, the item's texts by field name; `translation` has the same in English."""
+    translation: dict[str, str] | None = None
     input: str
     loglikelihoods: tuple[float, ...] | None = None
     output: str | None = None
@@ -53,7 +56,7 @@ class ItemRecord(Cell):
 
     def to_json(self) -> dict[str, Any]:
         absent = {"output" if self.loglikelihoods else "loglikelihoods"}
-        absent |= {name for name in ("subject", "dropped_shots", "error") if not getattr(self, name)}
+        absent |= {name for name in ("subject", "original", "translation", "dropped_shots", "error") if not getattr(self, name)}
         first = {"task": self.task, "language": self.language}
         return first | {name: value for name, value in vars(self).items() if name not in absent}
 

@@ -12,3 +12,15 @@ class ModelOptions:
     plain: bool = False
     trust_remote_code: bool = False
     seed: int = 0
+    base_url: str | None = None
+    api_key_env: str | None = None
+    concurrency: int | None = None
+    requests_per_minute: float | None = None
+    timeout: float | None = None
+    reasoning_effort: str | None = None
+    max_tokens_given: bool = False
+    """The user set the limit on new tokens, so it must not be raised to make room for hidden reasoning."""
+    scoring_required: bool = False
+    """The user asked for log-likelihood scoring."""
+    dry_run: bool = False
+    """Nothing may be sent, and no key is needed."""

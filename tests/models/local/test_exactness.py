@@ -24,7 +24,7 @@ def opened(model, tokenizer, **options):
 def with_small_steps(local):
     """So that paths cross steps and blocks, and rows are refilled."""
     budget = local._engine.budget
-    budget.tokens, budget.attention_block, budget.replies = 37, 16, 3
+    budget.tokens, budget.attention_block, budget.replies, budget.attention_rows = 37, 16, 3, 2
     return local
 
 

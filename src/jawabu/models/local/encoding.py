@@ -11,6 +11,8 @@ from jawabu.models.requests import GenerateRequest, Output, Prompt, Request, Sco
 
 Tokens = list[int]
 
+_END_CHARACTERS = 100
+
 
 @dataclass(frozen=True, slots=True)
 class Encoded:
@@ -83,6 +85,16 @@ class Encoder:
         endings = [gap + answer for answer in answers]
         if self._network.is_seq2seq:
             return self._tokens([context])[0], self._tokens(endings, special=False)
+        if len(context) > 4 * _END_CHARACTERS:
+            # Tokenising long shots again for each answer would cost a tenth of the model's own time.
+            tokens, first = self._split(context, endings[:1])
+            end = context[-_END_CHARACTERS:]
+            before, by_end = self._split(end, endings)
+            if by_end[:1] == first and before[-1:] == tokens[-1:]:
+                return tokens, by_end
+        return self._split(context, endings)
+
+    def _split(self, context: str, endings: list[str]) -> tuple[Tokens, list[Tokens]]:
         tokens, *wholes = self._tokens([context, *(context + ending for ending in endings)])
         # An answer that merges wholly into the prompt's last token is scored from that token on.
         start = max(min(len(tokens), *(len(whole) - 1 for whole in wholes)), 0)

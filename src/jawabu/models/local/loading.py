@@ -1,6 +1,5 @@
 """Weights and a tokenizer from a checkpoint, on the right device and in the right number type."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -70,9 +69,6 @@ def load_model(checkpoint: Checkpoint, vocabulary: int, *, device: str, dtype: s
 
 @contextmanager
 def _explained(checkpoint: Checkpoint) -> Iterator[None]:
-    # Importing transformers makes a million objects and no garbage; looking for some costs a second.
-    collecting = gc.isenabled()
-    gc.disable()
     try:
         yield
     except JawabuError:
@@ -83,6 +79,3 @@ def _explained(checkpoint: Checkpoint) -> Iterator[None]:
                 f"{checkpoint.location} runs code of its own", "If you trust its authors, pass --trust-remote-code."
             ) from error
         raise ModelError(f"cannot load {checkpoint.location}: {' '.join(str(error).split())[:600]}") from error
-    finally:
-        if collecting:
-            gc.enable()

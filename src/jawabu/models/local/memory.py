@@ -25,6 +25,7 @@ class Budget:
         self.replies = 32 if on_cpu else 256
         """Replies that are written at the same time."""
         self.attention_block = 128 if on_cpu else 1024
+        self.attention_rows = 8 if on_cpu else 256
 
     def replies_that_fit(self, length: int) -> int:
         room = _SHARE_OF_FREE_MEMORY * self._free_bytes()

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -27,6 +28,17 @@ def generate_causal(network: Network, budget: Budget, replies: Sequence[Reply], 
     outbox.send(replies)
 
 
+@dataclass(frozen=True, slots=True)
+class _Layout:
+    """Where one step's keys go, and which positions each row can see."""
+
+    rows: Tensor
+    places: Tensor
+    mask: Tensor
+    bands: list[tuple[slice, int]]
+    """Neighbouring rows with their greatest length, so that short rows do not pay for long ones."""
+
+
 class _Generation:
     def __init__(self, network: Network, budget: Budget, replies: list[Reply], outbox: Outbox) -> None:
         self._network = network
@@ -42,7 +54,8 @@ class _Generation:
         self._active: list[Reply] = []
         self._rows: dict[int, Tensor] = {}
         """For each layer, the keys and values past the shared prefix: (2, rows, key heads, positions, width)."""
-        self._masks: dict[tuple[torch.device, int | None], tuple[Tensor, Tensor, Tensor]] = {}
+        self._layouts: dict[tuple[torch.device, int | None], _Layout] = {}
+        self._band = budget.attention_rows
 
     def run(self) -> None:
         while self._waiting or self._active:
@@ -56,36 +69,36 @@ class _Generation:
             self._drop_finished()
 
     def _start(self, replies: list[Reply]) -> None:
+        """`replies` are longest first, and take their rows in that order."""
         trie = Trie([reply.prompt + reply.tokens for reply in replies], tails=[1] * len(replies))
         last_nodes = np.array([nodes[0] for nodes in trie.tail_nodes])
+        longest = len(replies[0].prompt) + len(replies[0].tokens) - self._shared
         for step in self._walker.walk(trie, np.unique(last_nodes), known=self._shared if self._walker.stores else 0):
+            self._make_room(longest)
             for node, logits in zip(step.nodes.tolist(), step.logits, strict=True):
                 slots = torch.as_tensor(self._walker.slots_on_path_to(node)[self._shared :])
-                self._make_room(len(slots))
                 for index in np.flatnonzero(last_nodes == node):
                     for layer, store in self._walker.stores.items():
                         own = store.index_select(2, slots.to(store.device))
-                        self._rows[layer][:, len(self._active), :, : len(slots)] = own
-                    self._active.append(replies[index])
+                        self._rows[layer][:, len(self._active) + index, :, : len(slots)] = own
                     self._choose([replies[index]], logits[None].clone())
-            self._outbox.send(self._active)
+            self._outbox.send(replies)
+        self._active += replies
 
     def _step(self) -> None:
         self._positions = np.array([len(reply.prompt) + len(reply.tokens) - 1 for reply in self._active])
-        self._own_length = int(self._positions.max()) + 1 - self._shared
-        self._make_room(self._own_length)
-        self._masks = {}
+        self._make_room(int(self._positions.max()) + 1 - self._shared)
+        self._layouts = {}
         last_tokens = [reply.tokens[-1] for reply in self._active]
         logits = forward(self._network, self, last_tokens, self._positions, np.arange(len(self._active)))
         self._choose(self._active, logits.float())
 
     def __call__(self, layer: Layer, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         _, heads, count, width = query.shape
-        key_heads = key.shape[1]
-        rows, places, mask = self._layout(layer.window, query)
-        own = self._rows[layer.index][:, :count, :, : self._own_length]
-        own[0, rows, :, places], own[1, rows, :, places] = key[0].transpose(0, 1), value[0].transpose(0, 1)
-        prefix = self._walker.stores[layer.index][:, :, : self._shared]
+        layout = self._layout(layer.window, query)
+        own, prefix = self._rows[layer.index], self._walker.stores[layer.index][:, :, : self._shared]
+        own[0, layout.rows, :, layout.places] = key[0].transpose(0, 1)
+        own[1, layout.rows, :, layout.places] = value[0].transpose(0, 1)
 
         def by_head(by_row: Tensor) -> Tensor:
             return by_row.transpose(0, 1).flatten(1, 2)
@@ -94,23 +107,29 @@ class _Generation:
             return by_head.unflatten(1, (count, -1)).transpose(0, 1)
 
         # All rows meet the prefix in one product, and share one softmax with their own positions.
-        queries = query[0].transpose(0, 1).reshape(count, key_heads, -1, width)
-        products = torch.cat([by_row(by_head(queries) @ prefix[0].mT), queries @ own[0].mT], -1)
-        on_prefix, on_own = layer.weights(products, mask).split([self._shared, self._own_length], -1)
-        mixed: Tensor = on_own @ own[1] + by_row(by_head(on_prefix) @ prefix[1])
+        queries = query[0].transpose(0, 1).reshape(count, key.shape[1], -1, width)
+        products = queries.new_zeros(*queries.shape[:3], layout.mask.shape[-1])
+        products[..., : self._shared] = by_row(by_head(queries) @ prefix[0].mT)
+        for rows, length in layout.bands:
+            products[rows, ..., self._shared : self._shared + length] = queries[rows] @ own[0, rows, :, :length].mT
+        weights = layer.weights(products, layout.mask)
+        on_own = weights[..., self._shared :]
+        mixed = torch.cat([on_own[rows, ..., :length] @ own[1, rows, :, :length] for rows, length in layout.bands])
+        mixed += by_row(by_head(weights[..., : self._shared]) @ prefix[1])
         return mixed.reshape(1, count, heads, width)
 
-    def _layout(self, window: int | None, like: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Where this step's keys go, and which positions each row can see."""
-        if (like.device, window) not in self._masks:
-            distances = self._positions[:, None] - np.arange(self._shared + self._own_length)
-            visible = (distances >= 0) & (distances < (window or np.inf))
-            self._masks[like.device, window] = (
-                torch.arange(len(self._positions), device=like.device),
-                torch.as_tensor(self._positions - self._shared, device=like.device),
-                additive_mask(visible, like)[:, None, None],
+    def _layout(self, window: int | None, like: Tensor) -> _Layout:
+        if (like.device, window) not in self._layouts:
+            places = self._positions - self._shared
+            distances = self._positions[:, None] - np.arange(self._positions.max() + 1)
+            bands = [slice(row, min(row + self._band, len(places))) for row in range(0, len(places), self._band)]
+            self._layouts[like.device, window] = _Layout(
+                rows=torch.arange(len(places), device=like.device),
+                places=torch.as_tensor(places, device=like.device),
+                mask=additive_mask((distances >= 0) & (distances < (window or np.inf)), like)[:, None, None],
+                bands=[(rows, int(places[rows].max()) + 1) for rows in bands],
             )
-        return self._masks[like.device, window]
+        return self._layouts[like.device, window]
 
     def _choose(self, replies: list[Reply], logits: Tensor) -> None:
         if self._penalty != 1:
