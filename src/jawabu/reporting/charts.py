@@ -1,0 +1,54 @@
+"""Charts as data. Each is one small panel that fits a phone; `formats.svg` draws them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from jawabu.reporting.numbers import Mark, Number, inherited_marks
+
+
+@dataclass(frozen=True)
+class ChartRow:
+    label: str
+    values: Mapping[str, Number]
+    """By the name in the chart's legend."""
+    published: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    title: str
+    subtitle: str = ""
+    axis: str
+    """What the numbers measure."""
+    rows: Sequence[ChartRow]
+
+    @property
+    def marks(self) -> list[Mark]:
+        used = inherited_marks(number for row in self.rows for number in row.values.values())
+        return [mark for mark in Mark if mark in used]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DotChart(Chart):
+    """Each row is a line with a dot for each of its values."""
+
+    chance: float | None = None
+    intervals: bool = False
+    """Give each dot its own line and its interval, instead of joining the dots."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BarChart(Chart):
+    """Each row is a bar, in which its values lie end to end."""
+
+    colours: Mapping[str, str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScatterChart(Chart):
+    """Each row is a labelled point."""
+
+    positions: Sequence[float]
+    """Of the rows, on a logarithmic horizontal axis."""
+    position_axis: str
+    chance: float | None = None

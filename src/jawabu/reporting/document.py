@@ -1,0 +1,112 @@
+"""What a report says, as data. The modules in `formats` write it. Every string here is plain text, never markup."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from jawabu.reporting.charts import Chart
+from jawabu.reporting.numbers import Mark, Number, marks_of
+
+Value = Number | str | None
+Size = Literal["full", "small"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    group: str = ""
+    """A heading that it shares with its neighbours."""
+    hint: str = ""
+    """Shown on hovering, so nothing may depend on it."""
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    values: Sequence[Value]
+    detail: str = ""
+    """A quieter second part of the label."""
+    published: bool = False
+    """Its numbers are a paper's, not the user's."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    title: str
+    corner: str
+    """The heading of the rows' labels."""
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    note: str = ""
+    intervals: bool = True
+    """False where there is no room to print them. They are still in the CSV file, and shown on hovering."""
+    size: Size = "full"
+    """Small tables stand side by side."""
+
+    @property
+    def marks(self) -> list[Mark]:
+        return marks_of(value for row in self.rows for value in row.values if isinstance(value, Number))
+
+    def texts(self, column: int) -> list[str]:
+        return [value for row in self.rows if isinstance(value := row.values[column], str)]
+
+    def is_text(self, column: int) -> bool:
+        return bool(self.texts(column)) and not any(isinstance(row.values[column], Number) for row in self.rows)
+
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """Each run of columns under one heading, with its length. Empty if no column has a heading."""
+        spans: list[tuple[str, int]] = []
+        for column in self.columns:
+            length = spans.pop()[1] if spans and spans[-1][0] == column.group else 0
+            spans.append((column.group, length + 1))
+        return spans if any(name for name, _ in spans) else []
+
+
+@dataclass(frozen=True)
+class Notes:
+    title: str
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Parts that a page shows on request. Other formats just print them."""
+
+    title: str
+    parts: Sequence["Part"]
+
+
+Part = Table | Chart | Notes | Fold
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    """Its anchor in a page."""
+    title: str
+    introduction: str
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    title: str
+    summary: str
+    alert: str = ""
+    """What a reader must know before any number."""
+    sections: Sequence[Section]
+    footer: str = ""
+
+
+def fold(title: str, parts: Sequence[Part]) -> list[Part]:
+    return [Fold(title, parts)] if parts else []
+
+
+def printed_parts(parts: Iterable[Part]) -> Iterator[Table | Notes]:
+    """For formats with no folds and no charts. A chart only pictures numbers that some table has."""
+    for part in parts:
+        if isinstance(part, Fold):
+            yield from printed_parts(part.parts)
+        elif isinstance(part, Table | Notes):
+            yield part

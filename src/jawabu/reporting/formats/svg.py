@@ -1,0 +1,232 @@
+"""Charts drawn by matplotlib, as SVG to stand inside a page. Text stays text, so the browser shapes any script."""
+
+import io
+import re
+import textwrap
+import threading
+import warnings
+from collections.abc import Sequence
+from itertools import accumulate, cycle
+from math import log10
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
+
+from jawabu.reporting.charts import BarChart, Chart, ChartRow, DotChart, ScatterChart
+from jawabu.reporting.formats.plain import one_line
+from jawabu.reporting.numbers import Mark, inherited_marks
+
+_INK, _MUTED, _RULE = "#1d2329", "#5c6670", "#e3e6e9"
+# Okabe and Ito's colours, which the colour-blind can tell apart. The shapes do the same in black and white.
+_COLOURS = ("#0b6aa2", "#d55e00", "#009e73", "#b5679a", "#c99400", "#56b4e9", "#333333")
+_SHAPES = "oDs^vP"
+
+# Lengths are in points.
+_WIDTH, _RIGHT, _BOTTOM = 280, 10, 32
+_LINE, _CHARACTER = 10.5, 4.9
+_LABEL_CHARACTERS = 22
+_SCATTER_HEIGHT, _SCATTER_LEFT = 150, 34
+
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "text.parse_math": False,  # a name with two dollar signs is not a formula
+    "font.size": 8.5,
+    "text.color": _INK,
+    "axes.labelcolor": _MUTED,
+    "axes.edgecolor": _MUTED,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "grid.color": _RULE,
+    "grid.linewidth": 0.6,
+    "xtick.labelcolor": _MUTED,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+}
+_ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings are global
+
+
+def to_svg(chart: Chart, salt: str) -> str:
+    """`salt` keeps the ids of one chart from clashing with another's in the same page."""
+    defaults = {name: value for name, value in matplotlib.rcParamsDefault.items() if name != "backend"}
+    with _ONE_AT_A_TIME, matplotlib.rc_context(defaults | _STYLE | {"svg.hashsalt": salt}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = _scatter(chart) if isinstance(chart, ScatterChart) else _by_rows(chart)
+        text = io.StringIO()
+        FigureCanvasSVG(figure)
+        figure.savefig(
+            text, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
+    return _for_a_page(text.getvalue())
+
+
+def _for_a_page(svg: str) -> str:
+    box = re.findall(r'viewBox="[^"]*"', svg)[0]
+    body = svg[svg.index("</defs>") + len("</defs>") :]  # the first holds a style that would reach the whole page
+    body = re.sub(r'<g id="[^"]*"', "<g", body)
+    body = re.sub(r"<[^>]*>", lambda tag: _slim(tag[0]), body)
+    return f"<svg {box}>" + re.sub(r">\s+<", "><", body).strip()
+
+
+def _slim(tag: str) -> str:
+    """No font of its own, so that it takes the page's, and no more digits than a screen can show."""
+    tag = re.sub(r"font-family:[^;\"]*;? ?", "", tag)
+    return re.sub(r"(\.\d\d)\d+", r"\1", " ".join(tag.split()))
+
+
+def _by_rows(chart: Chart) -> Figure:
+    names = list(dict.fromkeys(name for row in chart.rows for name in row.values))
+    labels = [textwrap.wrap(_label(row), _LABEL_CHARACTERS) or [""] for row in chart.rows]
+    apart = len(names) if isinstance(chart, DotChart) and chart.intervals else 1
+    heights = [max(len(lines) * _LINE, apart * 7) + 4.5 for lines in labels]
+    middles = [end - height / 2 for end, height in zip(accumulate(heights), heights, strict=True)]
+    left = 10 + _CHARACTER * max(len(line) for lines in labels for line in lines)
+    columns = max(1, int(_WIDTH // (26 + _CHARACTER * max(len(name[:48]) for name in names))))
+    top = 6 + (13 * -(-len(names) // columns) if len(names) > 1 else 0)
+    figure, axes = _frame(left, sum(heights), top)
+    if isinstance(chart, BarChart):
+        keys = _bars(axes, chart, names, middles)
+    else:
+        assert isinstance(chart, DotChart)
+        keys = _dots(axes, chart, names, middles)
+    axes.set_ylim(sum(heights), 0)
+    axes.set_yticks(middles, ["\n".join(lines) for lines in labels])
+    for text, row in zip(axes.get_yticklabels(), chart.rows, strict=True):
+        text.set_color(_MUTED if row.published else _INK)
+        if not row.published and any(other.published for other in chart.rows):
+            text.set_fontweight("bold")
+    axes.set_xlabel(one_line(chart.axis))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    axes.grid(axis="x")
+    if len(names) > 1:
+        # matplotlib leaves a name that starts with an underscore out of a legend.
+        shown = ["\u200b" + one_line(name)[:48] for name in names]
+        spacing = {
+            "borderpad": 0,
+            "borderaxespad": 0.2,
+            "handletextpad": 0.2,
+            "columnspacing": 0.8,
+            "labelspacing": 0.4,
+        }
+        figure.legend(keys, shown, loc="upper left", ncols=columns, frameon=False, handlelength=1.2, **spacing)
+    return figure
+
+
+def _dots(axes: Axes, chart: DotChart, names: Sequence[str], middles: Sequence[float]) -> list[Line2D]:
+    looks = {name: look for name, *look in zip(names, cycle(_COLOURS), cycle(_SHAPES))}
+    highest = chart.chance or 0.0
+    for row, middle in zip(chart.rows, middles, strict=True):
+        values = [number.value for number in row.values.values() if number.value is not None]
+        if values and not chart.intervals:
+            axes.plot([min(values), max(values)], [middle, middle], color="#b9c0c7", linewidth=1.4)
+        for name, number in row.values.items():
+            if number.value is None:
+                continue
+            colour, shape = looks[name]
+            height = middle + (7 * (names.index(name) - (len(names) - 1) / 2) if chart.intervals else 0)
+            highest = max(highest, number.value)
+            if chart.intervals and number.low is not None and number.high is not None:
+                axes.plot([number.low, number.high], [height, height], color=colour, linewidth=1.1)
+                highest = max(highest, number.high)
+            fill = "white" if Mark.INCOMPLETE in number.marks else colour
+            size = 4.2 if shape in "Ds" else 5
+            axes.plot(number.value, height, shape, color=colour, mfc=fill, markersize=size, clip_on=False, zorder=3)
+    if chart.chance is not None:
+        axes.axvline(chart.chance, color=_MUTED, linewidth=0.8, linestyle=(0, (3, 3)))
+    axes.set_xlim(0, _score_limit(highest))
+    return [
+        Line2D([], [], color=colour, marker=shape, markersize=4.6, linestyle="") for colour, shape in looks.values()
+    ]
+
+
+def _bars(axes: Axes, chart: BarChart, names: Sequence[str], middles: Sequence[float]) -> list[Line2D]:
+    colours = dict(zip(names, cycle(_COLOURS))) | dict(chart.colours or {})
+    ends = [0.0] * len(chart.rows)
+    for name in names:
+        widths = [(row.values[name].value or 0) if name in row.values else 0 for row in chart.rows]
+        axes.barh(middles, widths, height=9, left=ends, color=colours[name], linewidth=0)
+        ends = [end + width for end, width in zip(ends, widths, strict=True)]
+    axes.set_xlim(0, max(ends) or 1)
+    return [Line2D([], [], color=colours[name], marker="s", markersize=6, linestyle="") for name in names]
+
+
+def _scatter(chart: ScatterChart) -> Figure:
+    figure, axes = _frame(_SCATTER_LEFT, _SCATTER_HEIGHT, 8)
+    points = [
+        (log10(position), number.value, number, row)
+        for position, row in zip(chart.positions, chart.rows, strict=True)
+        for number in row.values.values()
+        if number.value is not None
+    ]
+    start, end = int(min(point[0] for point in points) // 1), int(max(point[0] for point in points) // 1) + 1
+    limit = _score_limit(max(chart.chance or 0, *(point[1] for point in points)))
+    across, up = (_WIDTH - _SCATTER_LEFT - _RIGHT) / (end - start), _SCATTER_HEIGHT / limit
+    spots = [(x * across, y * up) for x, y, _, _ in points]
+    taken = [(x, y, 2.5, 2.5) for x, y in spots]
+    for (x, y, number, row), spot in zip(points, spots, strict=True):
+        fill = "white" if Mark.INCOMPLETE in number.marks else _COLOURS[0]
+        axes.plot(x, y, "o", color=_COLOURS[0], mfc=fill, markersize=4, clip_on=False, zorder=3)
+        label = _label(row).replace(" ", "")
+        offset = _free_place(spot, len(label) * 2.1, taken)
+        leader = {"arrowstyle": "-", "color": "#b9c0c7", "linewidth": 0.5, "shrinkA": 0, "shrinkB": 2}
+        far = abs(offset[1]) > 10
+        axes.annotate(
+            label,
+            (x, y),
+            offset,
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            fontsize=7.5,
+            bbox={"pad": 0, "visible": False},
+            arrowprops=leader if far else None,
+        )
+    if chart.chance is not None:
+        axes.axhline(chart.chance, color=_MUTED, linewidth=0.8, linestyle=(0, (3, 3)))
+    axes.set(xlim=(start, end), ylim=(0, limit), xlabel=one_line(chart.position_axis), ylabel=one_line(chart.axis))
+    axes.set_xticks(range(start, end + 1), [f"{10**power:,}" for power in range(start, end + 1)])
+    axes.get_xticklabels()[-1].set_horizontalalignment("right")
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.tick_params(labelcolor=_MUTED)
+    axes.grid()
+    return figure
+
+
+def _free_place(
+    spot: tuple[float, float], half_width: float, taken: list[tuple[float, float, float, float]]
+) -> tuple[float, float]:
+    """The nearest offset at which a label covers no point and no other label. `taken` holds centres and half sizes."""
+    half_height, side = 4.0, half_width + 4
+    offsets = [(side, 0.0), (-side, 0.0)]
+    offsets += [(x, y * sign) for y in (8.0, 17.0, 26.0, 35.0, 44.0) for x in (0.0, side, -side) for sign in (1, -1)]
+    for offset in offsets:
+        x, y = spot[0] + offset[0], spot[1] + offset[1]
+        inside = offset[1] == 0 or half_height <= y <= _SCATTER_HEIGHT
+        if inside and all(abs(x - a) >= half_width + w or abs(y - b) >= half_height + h for a, b, w, h in taken):
+            taken.append((x, y, half_width, half_height))
+            return offset
+    return offsets[0]
+
+
+def _frame(left: float, height: float, top: float) -> tuple[Figure, Axes]:
+    whole = top + height + _BOTTOM
+    figure = Figure(figsize=(_WIDTH / 72, whole / 72))
+    axes = figure.add_axes((left / _WIDTH, _BOTTOM / whole, (_WIDTH - left - _RIGHT) / _WIDTH, height / whole))
+    for side in ("top", "right", "left"):
+        axes.spines[side].set_visible(False)
+    return figure, axes
+
+
+def _label(row: ChartRow) -> str:
+    marks = inherited_marks(row.values.values())
+    return f"{one_line(row.label)} {''.join(mark.symbol for mark in Mark if mark in marks)}".strip()
+
+
+def _score_limit(highest: float) -> float:
+    return next((limit for limit in (10, 20, 40, 60, 80, 100) if highest <= limit), highest)

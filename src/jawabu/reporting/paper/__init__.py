@@ -1,0 +1,1 @@
+"""The papers' published results, and where they disagree with themselves."""

@@ -1,0 +1,116 @@
+"""`jawabu.report`."""
+
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
+
+from jawabu.core.errors import UsageError
+from jawabu.core.files import atomic_text
+from jawabu.core.version import __version__
+from jawabu.evaluation.run import Run, load_run
+from jawabu.reporting.document import Document
+from jawabu.reporting.formats.csv import to_csv
+from jawabu.reporting.formats.latex import to_latex
+from jawabu.reporting.formats.markdown import to_markdown
+from jawabu.reporting.sections import answers, breakdowns, provenance, spread
+from jawabu.reporting.sections.gaps import gaps
+from jawabu.reporting.sections.languages import by_language
+from jawabu.reporting.sections.leaderboard import leaderboard
+from jawabu.reporting.sections.shots import shots
+from jawabu.reporting.sections.tokens import tokens
+from jawabu.reporting.sections.translation import translation
+from jawabu.reporting.study.study import Study
+from jawabu.reporting.study.wording import counted
+
+RunOrPath = Run | str | PathLike[str]
+
+_SECTIONS = (
+    leaderboard,
+    provenance.warnings,
+    by_language,
+    gaps,
+    translation,
+    shots,
+    spread.prompts,
+    spread.seeds,
+    breakdowns.subjects,
+    breakdowns.regions,
+    breakdowns.web_text,
+    answers.confusion,
+    answers.outcomes,
+    tokens,
+    provenance.paper_notes,
+    provenance.signatures,
+)
+_PAGES = (".html", ".htm")
+_PRINTERS: dict[str, Callable[[Document], str]] = {".md": to_markdown, ".tex": to_latex, ".csv": to_csv}
+_NAMED_TASKS = 3
+
+
+def report(runs: RunOrPath | Iterable[RunOrPath], out: str | PathLike[str], *, items: bool = True) -> Path:
+    """Write a report of one or more runs, and return its path. The suffix chooses .html, .md, .tex or .csv.
+
+    Only HTML has the single items. `items=False` leaves them out, and with them every prompt and reply.
+    """
+    path = Path(out).expanduser()
+    suffix = path.suffix.lower()
+    if suffix not in (*_PAGES, *_PRINTERS):
+        raise UsageError(f"cannot tell a format from the name {path}", "End it with .html, .md, .tex or .csv.")
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder", "Name the file to write.")
+    study = Study(_opened(runs))
+    document = run_document(study)
+    text = _page(study, document, items=items) if suffix in _PAGES else _PRINTERS[suffix](document)
+    with atomic_text(path) as file:
+        file.write(text)
+    return path
+
+
+def run_document(study: Study) -> Document:
+    results = [result for _, series in study.all_series() for result in series.results]
+    failed = sum(result.outcomes["failed"] for result in results)
+    incomplete = [entrant.name for entrant in study.entrants if any(run.incomplete for run in entrant.runs)]
+    models = study.entrants[0].name if len(study.entrants) == 1 else counted(len(study.entrants), "model")
+    sizes = [
+        counted(len(study.runs), "run"),
+        counted(len({result.language for result in results}), "language"),
+        counted(sum(result.n for result in results), "scored answer"),
+    ]
+    return Document(
+        title=f"{models} on {_tasks_name(study)}",
+        summary=f"{', '.join(sizes)}. Last run on {max(run.created for run in study.runs)[:10]}.",
+        alert=(
+            f"Incomplete: {counted(failed, 'item')} failed, in runs of {', '.join(incomplete)}. They are left out, and "
+            "every number that this touches is marked with an exclamation mark."
+            if incomplete
+            else ""
+        ),
+        sections=[section for build in _SECTIONS if (section := build(study)).parts],
+        footer=f"Made with jawabu {__version__}."
+        + (" IrokoBench is the work of Masakhane, under CC BY-SA 4.0." if study.paper_tasks else ""),
+    )
+
+
+def _opened(runs: RunOrPath | Iterable[RunOrPath]) -> list[Run]:
+    given = [runs] if isinstance(runs, Run | str | PathLike) else list(runs)
+    opened = [run if isinstance(run, Run) else load_run(run) for run in given]
+    if not any(run.results for run in opened):
+        raise UsageError("there are no results to report", "Name at least one folder that jawabu eval wrote.")
+    return list({run.path.resolve(): run for run in opened if run.results}.values())
+
+
+def _tasks_name(study: Study) -> str:
+    if set(study.tasks) == {"afrixnli", "afrimmlu", "afrimgsm"}:
+        return "IrokoBench"
+    *first, last = study.tasks
+    if len(study.tasks) > _NAMED_TASKS:
+        return counted(len(study.tasks), "task")
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _page(study: Study, document: Document, *, items: bool) -> str:
+    # matplotlib takes a second to import, and the other formats have no use for it.
+    from jawabu.reporting.formats.html import to_html
+    from jawabu.reporting.items import items_widget
+
+    return to_html(document, items_widget(study) if items else None)

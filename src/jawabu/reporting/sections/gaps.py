@@ -1,0 +1,58 @@
+"""How far the other languages lie behind English and French."""
+
+from collections.abc import Iterator
+
+from jawabu.evaluation.selection import REFERENCE_LANGUAGES
+from jawabu.reporting.charts import ChartRow, DotChart
+from jawabu.reporting.document import Column, Part, Row, Section, Table, Value
+from jawabu.reporting.study.differences import difference
+from jawabu.reporting.study.series import IN_LANGUAGE
+from jawabu.reporting.study.study import Board, Study, language_name
+from jawabu.reporting.study.wording import how_by_task
+
+_INTRODUCTION = "A gap is the score in English or French less the score in the other languages, all asked in-language."
+
+
+def gaps(study: Study) -> Section:
+    parts = [part for board in study.boards for part in _of_board(study, board)]
+    return Section("gaps", "Gaps to English and French", _INTRODUCTION, parts)
+
+
+def _of_board(study: Study, board: Board) -> Iterator[Part]:
+    pairs = [
+        (task, code)
+        for task in board.tasks
+        for code in REFERENCE_LANGUAGES
+        if not set(board.languages) & set(REFERENCE_LANGUAGES)
+        and any(series.covers([code, *board.languages]) for _, series in study.headlines(task, IN_LANGUAGE))
+    ]
+    tasks = list(dict.fromkeys(task for task, _ in pairs))
+    for task in tasks:
+        yield _chart(study, board, task, [code for own, code in pairs if own == task])
+    rows = []
+    for entrant in study.contenders:
+        headlines = {task: entrant.headline(task, IN_LANGUAGE) for task in tasks}
+        shown = {task: series for task, series in headlines.items() if series and series.covers(board.languages)}
+        values: list[Value] = [
+            difference(shown[task], shown[task], (code,), board.languages) if task in shown else None
+            for task, code in pairs
+        ]
+        if any(values):
+            values.append(how_by_task(list(shown.values()), board.languages))
+            rows.append(Row(entrant.name, values, published=entrant.published))
+    if rows:
+        columns = [*(Column(f"to {language_name(code)}", task) for task, code in pairs), Column("How")]
+        yield Table(title=f"Gaps in points: {board.name}", corner="Model", columns=columns, rows=rows, note=board.note)
+
+
+def _chart(study: Study, board: Board, task: str, references: list[str]) -> DotChart:
+    sets = {board.name: board.languages} | {language_name(code): (code,) for code in references}
+    rows = []
+    for entrant in study.contenders:
+        series = entrant.headline(task, IN_LANGUAGE)
+        if series and series.covers(board.languages):
+            values = {name: mean for name, languages in sets.items() if (mean := series.mean(languages))}
+            rows.append(ChartRow(entrant.name, values, entrant.published))
+    rows.sort(key=lambda row: -(row.values[board.name].value or 0))
+    ours = next(series for _, series in study.headlines(task, IN_LANGUAGE) if series.covers(board.languages))
+    return DotChart(title=task, axis=study.metric(task), rows=rows, chance=ours.chance(board.languages))

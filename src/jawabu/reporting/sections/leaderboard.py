@@ -1,0 +1,93 @@
+"""One row for each model: the paper's table 2."""
+
+from collections.abc import Iterator, Sequence
+
+from jawabu.evaluation.selection import REFERENCE_LANGUAGES
+from jawabu.reporting.document import Column, Part, Row, Section, Table, Value, fold
+from jawabu.reporting.numbers import Number, independent_mean
+from jawabu.reporting.study.entrants import Entrant
+from jawabu.reporting.study.series import IN_LANGUAGE, Languages, Series, language_sets
+from jawabu.reporting.study.study import Board, Study, language_name, mean_name
+from jawabu.reporting.study.wording import how, how_by_task
+
+_INTRODUCTION = (
+    "Scores are out of 100, with 95% intervals; n is the number of items in each language. Each model is shown at its "
+    "fewest shots and its default prompt, not at its best."
+)
+_OF_THE_PAPER = "The paper's rows are 0-shot, and are averaged here from its cells over the same languages."
+
+
+def leaderboard(study: Study) -> Section:
+    parts: list[Part] = [_board(study, board) for board in study.boards]
+    more = [table for task in study.tasks for table in _all_metrics(study, task)]
+    parts += fold("Every metric", more) if study.paper_tasks else more
+    return Section("leaderboard", "Leaderboard", _INTRODUCTION, parts)
+
+
+def _board(study: Study, board: Board) -> Table:
+    settings = study.settings(*board.tasks)
+    # A column is a mean over tasks, in one setting and over some languages.
+    plan: list[tuple[Column, Sequence[str], str, Languages]] = []
+    for task in board.tasks:
+        for setting in settings:
+            name = study.metric(task) if settings == [IN_LANGUAGE] else setting
+            plan.append((Column(name, task, study.metric(task)), [task], setting, board.languages))
+    has_mean = bool(board.benchmark) and len(board.tasks) > 1
+    group = f"mean of {len(board.tasks)} tasks" if has_mean else board.tasks[0]
+    ranked_by = len(plan) if has_mean else 0
+    if has_mean:
+        plan += [(Column(setting, group), board.tasks, setting, board.languages) for setting in settings]
+    if has_mean or len(board.tasks) == 1:
+        for code in REFERENCE_LANGUAGES:
+            was_run = any(code in series.languages for task in board.tasks for _, series in study.headlines(task))
+            if was_run and board.languages != (code,):
+                plan.append((Column(language_name(code), group), board.tasks, IN_LANGUAGE, (code,)))
+    rows = []
+    for entrant in study.contenders:
+        headlines = (entrant.headline(task, setting) for task in board.tasks for setting in settings)
+        shown = [series for series in headlines if series and series.covers(board.languages)]
+        if shown:
+            values: list[Value] = [_mean(entrant, *column[1:]) for column in plan]
+            rows.append(Row(entrant.name, [*values, how_by_task(shown, board.languages)], published=entrant.published))
+    rows.sort(key=lambda row: (rank(row.values[ranked_by]), rank(row.values[0])))
+    metrics = "; ".join(f"{task}: {study.metric(task)}" for task in board.tasks)
+    notes = [board.note, "" if settings == [IN_LANGUAGE] else f"The metrics are {metrics}."]
+    if any(row.published for row in rows):
+        notes.append(_OF_THE_PAPER)
+    columns = [*(column for column, *_ in plan), Column("How")]
+    return Table(title=board.name, corner="Model", columns=columns, rows=rows, note=" ".join(filter(None, notes)))
+
+
+def rank(value: Value) -> float:
+    """Sorts the highest first, and what has no score last."""
+    return -value.value if isinstance(value, Number) and value.value is not None else float("inf")
+
+
+def _mean(entrant: Entrant[Series], tasks: Sequence[str], setting: str, languages: Languages) -> Number | None:
+    headlines = [entrant.headline(task, setting) for task in tasks]
+    means = [mean for series in headlines if series and (mean := series.mean(languages))]
+    if len(means) < len(tasks):
+        return None
+    return independent_mean(means) if means[1:] else means[0]
+
+
+def _all_metrics(study: Study, task: str) -> Iterator[Table]:
+    everyone = list(study.all_series(task))
+    metrics = list(dict.fromkeys(name for _, series in everyone for name in series.metrics))
+    if len(metrics) < 2:
+        return
+    note = "The paper scores AfriMGSM by lm-eval's rule." if task == "afrimgsm" else ""
+    for languages in language_sets([series for _, series in everyone]):
+        rows = [
+            Row(
+                entrant.name,
+                [series.mean(languages, name) for name in metrics],
+                f"{series.variant.setting} · {how(series)}",
+            )
+            for entrant, series in everyone
+            if series.covers(languages)
+        ]
+        columns = [Column(name) for name in metrics]
+        yield Table(
+            title=f"{task}, every metric: {mean_name(languages)}", corner="Model", columns=columns, rows=rows, note=note
+        )

@@ -1,0 +1,210 @@
+"""A series is one model's scores for one variant of a task, by language: a run's, or the paper's."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from jawabu.evaluation.averages import average, averaged_languages
+from jawabu.evaluation.records import Average, ItemRecord, Result, Variant
+from jawabu.evaluation.run import Run
+from jawabu.evaluation.selection import reading_order
+from jawabu.metrics.intervals import average_interval
+from jawabu.reporting.numbers import SMALL_SAMPLE, Mark, Number
+from jawabu.reporting.paper import irokobench
+from jawabu.text.languages import african_codes
+
+IN_LANGUAGE = "in-language"
+TRANSLATE_TEST = "translate-test"
+SETTINGS = (IN_LANGUAGE, TRANSLATE_TEST)
+
+Languages = tuple[str, ...]
+
+
+class Series(ABC):
+    variant: Variant
+    published = False
+
+    @property
+    @abstractmethod
+    def languages(self) -> Languages: ...
+
+    @property
+    @abstractmethod
+    def method(self) -> str: ...
+
+    @abstractmethod
+    def mean(self, languages: Languages) -> Number | None:
+        """The main metric over exactly these languages, or None if it lacks one."""
+
+    def covers(self, languages: Iterable[str]) -> bool:
+        return set(languages) <= set(self.languages)
+
+
+@dataclass(eq=False)
+class CellItems:
+    """What the tables need of one cell's items. Their texts are not kept."""
+
+    run: Run
+    result: Result
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)
+    """By metric and item key."""
+    subjects: dict[str, list[str]] = field(default_factory=dict)
+    """The keys of each subject's items, failed ones too."""
+    answers: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By gold answer and prediction, where answers are chosen from options. No prediction is the empty string."""
+
+    def add(self, record: ItemRecord) -> None:
+        for metric, score in record.scores.items():
+            self.scores.setdefault(metric, {})[record.key] = score
+        if record.subject:
+            self.subjects.setdefault(record.subject, []).append(record.key)
+        if self.result.chance is not None and record.outcome != "failed":
+            self.answers[record.gold, record.prediction or ""] += 1
+
+
+@dataclass(eq=False)
+class RunSeries(Series):
+    variant: Variant
+    cells: dict[str, CellItems] = field(default_factory=dict)
+    """By language."""
+    _averages: dict[Languages, Average | None] = field(default_factory=dict, repr=False)
+
+    @property
+    def languages(self) -> Languages:
+        return tuple(sorted(self.cells, key=reading_order))
+
+    @property
+    def results(self) -> list[Result]:
+        return [self.cells[code].result for code in self.languages]
+
+    @property
+    def method(self) -> str:
+        return self.condition("method")
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(name for result in self.results for name in result.metrics))
+
+    @property
+    def splits(self) -> set[str]:
+        return {str(cell.run.settings.get("split", "test")) for cell in self.cells.values()}
+
+    @property
+    def own_languages(self) -> Languages:
+        """Those that it would be averaged over if it stood alone."""
+        return shared_languages([self])
+
+    def condition(self, name: str) -> str:
+        return ", ".join(dict.fromkeys(filter(None, (result.conditions.get(name) for result in self.results))))
+
+    def marks(self, languages: Languages) -> frozenset[Mark]:
+        """Of anything that is counted or measured over these languages."""
+        results = [self.cells[code].result for code in languages]
+        marks = set()
+        if any(result.incomplete for result in results):
+            marks.add(Mark.INCOMPLETE)
+        # Translations of one item are not more items.
+        if any(0 < result.n < SMALL_SAMPLE for result in results):
+            marks.add(Mark.SMALL)
+        return frozenset(marks)
+
+    def average(self, languages: Languages) -> Average | None:
+        if languages not in self._averages:
+            whole = self.covers(languages) and all(self.cells[code].result.n for code in languages)
+            results = {code: cell.result for code, cell in self.cells.items()}
+            scores = {cell.result.cell: cell.scores for cell in self.cells.values()}
+            self._averages[languages] = average(results, languages, scores) if whole else None
+        return self._averages[languages]
+
+    def mean(self, languages: Languages, metric: str | None = None) -> Number | None:
+        if not self.covers(languages):
+            return None
+        found = self.average(languages)
+        if found is None:
+            return Number(None, marks=frozenset([Mark.INCOMPLETE]))
+        estimate = found.metrics.get(metric) if metric else found.score
+        if estimate is None:
+            return None
+        marks = set(self.marks(languages))
+        if estimate is found.score and found.at_chance:
+            marks.add(Mark.CHANCE)
+        if languages[1:] and languages == self.own_languages != (averaged_languages(self.cells) or self.languages):
+            marks.add(Mark.INCOMPLETE)  # a whole language failed, and that is why the mean is over these
+        return Number(estimate.value, estimate.low, estimate.high, found.n, frozenset(marks))
+
+    def item_scores(self, language: str) -> Mapping[str, float]:
+        """Of the main metric, by item key."""
+        cell = self.cells[language]
+        return cell.scores[next(iter(cell.result.metrics))] if cell.result.metrics else {}
+
+    def subject_mean(self, subject: str, languages: Languages) -> Number | None:
+        asked = [self.cells[code].subjects.get(subject, []) for code in languages]
+        if not all(asked):
+            return None
+        scores = [self.item_scores(code) for code in languages]
+        parts = [{key: own[key] for key in keys if key in own} for own, keys in zip(scores, asked, strict=True)]
+        marks = {Mark.INCOMPLETE} if sum(map(len, parts)) < sum(map(len, asked)) else set()
+        if not all(parts):
+            return Number(None, marks=frozenset(marks))
+        estimate = average_interval(parts)
+        if min(map(len, parts)) < SMALL_SAMPLE:
+            marks.add(Mark.SMALL)
+        if (chance := self.chance(languages)) is not None and estimate.covers(chance):
+            marks.add(Mark.CHANCE)
+        return Number(estimate.value, estimate.low, estimate.high, sum(map(len, parts)), frozenset(marks))
+
+    def chance(self, languages: Languages) -> float | None:
+        chances = [chance for code in languages if (chance := self.cells[code].result.chance) is not None]
+        return fmean(chances) if chances else None
+
+
+class PaperSeries(Series):
+    published = True
+
+    def __init__(self, row: irokobench.PrintedRow) -> None:
+        self.row = row
+        self.variant = Variant(task=row.task, setting=row.setting, prompt=row.prompt, shots=0)
+
+    @property
+    def languages(self) -> Languages:
+        return tuple(sorted(self.row.cells, key=reading_order))
+
+    @property
+    def method(self) -> str:
+        return self.row.method
+
+    def mean(self, languages: Languages) -> Number | None:
+        if not self.covers(languages):
+            return None
+        marks = [Mark.DISPUTED] if self._disputed(languages) else []
+        return Number(fmean(self.row.cells[code] for code in languages), marks=frozenset(marks))
+
+    def _disputed(self, languages: Languages) -> bool:
+        row = self.row
+        if row in irokobench.repeated_rows():
+            return True
+        return languages == african_codes() and any(
+            (found.model, found.task, found.setting, found.computed_from)
+            == (row.model, row.task, row.setting, (row.table,))
+            for found in irokobench.disagreements()
+        )
+
+
+def language_sets(several: Sequence[RunSeries]) -> list[Languages]:
+    """The sets to average over, largest first: each series' own, and the languages that all of them have."""
+    return shared_sets([series] for series in several)
+
+
+def shared_sets(groups: Iterable[Sequence[RunSeries]]) -> list[Languages]:
+    """The same for groups of series that are compared among themselves. A group's set is what its members share."""
+    sets = [shared_languages(group) for group in groups]
+    common = tuple(code for code in sets[0] if all(code in other for other in sets))
+    return sorted(dict.fromkeys(filter(None, [*sets, common])), key=len, reverse=True)
+
+
+def shared_languages(several: Sequence[RunSeries]) -> Languages:
+    codes = [code for code in several[0].languages if all(code in series.cells for series in several)]
+    wanted = averaged_languages(codes) or tuple(codes)
+    return tuple(code for code in wanted if all(series.cells[code].result.n for series in several)) or wanted

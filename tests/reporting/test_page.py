@@ -1,0 +1,108 @@
+"""The HTML file, in Chromium."""
+
+from dataclasses import replace
+
+import pytest
+
+import jawabu
+from jawabu.reporting.report import report
+
+MARKUP = '</script></svg><img src=x id="planted"><b>$x^$ &amp; {{ 7*7 }}'
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a report. A request, a script error or a breach of the page's policy fails the test."""
+    page = browser.new_page()
+    problems = []
+    page.on("pageerror", problems.append)
+    page.on("console", problems.append)
+    page.on("request", lambda request: request.is_navigation_request() or problems.append(request.url))
+
+    def visit(*runs, width=1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(report(runs, tmp_path / "report.html").as_uri())
+        settled(page)
+        return page
+
+    yield visit
+    page.close()
+    assert not problems
+
+
+def settled(page):
+    page.wait_for_selector("#item-list[aria-busy=false]", state="attached")
+    return page.get_by_role("status").inner_text()
+
+
+def choose(page, **labels):
+    for name, label in labels.items():
+        page.select_option(f"select[name={name}]", label=label)
+    return settled(page)
+
+
+def test_filters_and_pages(shop, visit):
+    right = {"eng": 20, "swa": 15}
+    page = visit(shop.run(right, name="one", items=25), shop.run(right | {"swa": 5}, name="two", items=25))
+    assert settled(page) == "1 to 10 of 50"
+    assert choose(page, language="All languages") == "1 to 10 of 100"
+    assert choose(page, model="one", outcome="wrong") == "1 to 10 of 15"
+    page.get_by_role("button", name="Next").first.focus()
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    assert settled(page) == "11 to 15 of 15"
+    assert page.locator(".item").count() == 5
+    assert choose(page, subject="algebra") == "No item matches."
+    choose(page, subject="All subjects")
+    page.get_by_label("Text or id").fill("SWÀ 17?")
+    assert settled(page) == "1 to 1 of 1"
+    assert page.locator(".item dd").all_inner_texts() == ["Answer: C", "C", "B"]
+
+
+def test_prompts_are_rebuilt_exactly(shop, visit):
+    def lengthen(record):
+        return replace(record, input=f"😀 𞤀 {'shots ' * 60}\n\n{record.input}")
+
+    run = shop.altered(shop.run({"swa": 2}, items=4, shots=[0, 2]), item=lengthen)
+    page = visit(run)
+    choose(page, variant="2-shot")
+    page.locator(".item summary").last.click()
+    start, own = (
+        "\n".join(part.locator(".line").all_text_contents()) for part in page.locator(".item:last-child .prompt").all()
+    )
+    assert f"{start}\n\n{own}" == run.items[-1].input
+    assert "dev swa" not in own
+
+
+def test_users_text_is_never_markup(shop, visit):
+    def plant(record):
+        texts = {"input": MARKUP, "output": MARKUP + "\ud83d", "subject": MARKUP + str(int(record.id) % 2)}
+        return replace(record, id=MARKUP + record.id, original={MARKUP: MARKUP}, error=MARKUP, **texts)
+
+    run = shop.run({"eng": 9, "swa": 7}, name=MARKUP, shots=[0, 1])
+    page = visit(shop.altered(run, item=plant))
+    assert page.locator("#planted, img, b").count() == 0
+    assert MARKUP in page.locator("h1").inner_text()
+    assert MARKUP in page.locator("#leaderboard tbody th").first.inner_text()
+    assert MARKUP in page.locator(".item dd").nth(1).inner_text()
+    assert MARKUP.replace(" ", "") in "".join(page.locator("#gaps svg text").all_text_contents()).replace(" ", "")
+    assert choose(page, subject=MARKUP + "0") == "1 to 10 of 10"
+
+
+def test_arabic_runs_right_to_left(visit):
+    page = visit(jawabu.evaluate("sample-math", "baseline:random", languages="ara", limit=1, progress=False))
+    question, cue = page.locator(".prompt .line").all()
+    assert question.inner_text().startswith("Question: ")
+    assert [line.evaluate("line => getComputedStyle(line).direction") for line in (question, cue)] == ["rtl", "ltr"]
+
+
+def test_a_phone_scrolls_tables_and_never_the_page(shop, visit):
+    right = dict.fromkeys(["eng", "fra", "amh", "hau", "swa", "wol", "yor"], 6)
+    page = visit(shop.run(right, task="afrimmlu", name="a-very-long-name" * 6, shots=[0, 1]), width=360)
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("#languages .scroll").first.get_attribute("tabindex") == "0"
+    published = page.locator("#leaderboard tr.published").first
+    assert published.is_visible()
+    page.get_by_label("Show the paper's results").uncheck()
+    assert not published.is_visible()

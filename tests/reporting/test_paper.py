@@ -1,0 +1,66 @@
+import re
+
+import pytest
+
+from jawabu.reporting.paper import irokobench
+from jawabu.text.languages import african_codes
+
+
+def test_every_row_of_cells_is_as_the_paper_prints_it(shared):
+    printed, table = [], 0
+    for line in (shared / "papers" / "irokobench.txt").read_text(encoding="utf-8").splitlines():
+        table = int(found[1]) if (found := re.match(r"Table (\d+):", line)) else table
+        cells = line.split("\t")
+        if len(cells) == 20 and cells[0] != "Model":
+            printed.append((table, [float(cell) for cell in cells[1:] if cell]))
+    ours = [(row.table, [*row.cells.values(), row.average]) for row in irokobench.printed_rows() if row.table != 2]
+    assert ours == printed
+
+
+def test_averages_that_their_cells_do_not_give():
+    found = {(one.model, one.task, one.setting): one for one in irokobench.disagreements() if one.task}
+    slip = found["GPT-4 Turbo", "afrimmlu", "in-language"]
+    assert (slip.printed, slip.printed_in, round(slip.computed, 1)) == (50.9, (2, 3, 9), 46.8)
+    between_tables = found["GPT-3.5 Turbo", "afrimgsm", "translate-test"]
+    assert (between_tables.printed, between_tables.printed_in) == (19.3, (2,))
+    assert not any(task == "afrixnli" for _, task, _ in found)
+
+
+def test_table_11_repeats_a_row_for_seven_models():
+    rows = irokobench.repeated_rows()
+    assert {(row.table, row.setting, row.cells["fra"]) for row in rows} == {(11, "in-language", 22.0)}
+    assert len(rows) == 7
+
+
+def test_prompts_and_methods():
+    main = [row for row in irokobench.experiments() if row.table == 10]
+    how = {row.model: (row.prompt, row.method) for row in main}
+    assert how["GPT-4o"] == how["Claude Opus"] == ("lai", "generate")
+    assert how["Aya-101"] == ("anli", "loglikelihood")
+    assert how["AfroXLMR-76L"] == ("", "fine-tuned")
+
+
+def test_published_rows_are_averaged_over_the_users_languages(shop):
+    lines = shop.lines(shop.run({"eng": 9, "swa": 7, "yor": 3}, task="afrimmlu"))
+    theirs = lines.where(section="Leaderboard", table="Mean of swa, yor", row="GPT-4o", source="paper")
+    assert theirs.value(column="accuracy") == pytest.approx((67.4 + 50.8) / 2)
+    assert theirs.one(column="How")["text"] == "table 9 · default prompt · generate"
+    assert lines.value(row="GPT-4o", column="to English") == pytest.approx(78.6 - 59.1)
+    assert "AfroXLMR-76L" not in lines.distinct("row")
+
+
+def test_a_disputed_average_is_recomputed_marked_and_explained(shop):
+    lines = shop.lines(shop.run(dict.fromkeys(african_codes(), 1), task="afrimmlu", items=2))
+    average = lines.one(section="Leaderboard", row="GPT-4 Turbo", column="accuracy")
+    assert (average["value"], average["marks"]) == ("46.8", "disputed")
+    assert lines.one(section="Leaderboard", row="Aya-101", column="accuracy")["marks"] == ""
+    assert "50.9" in lines.where(row="GPT-4 Turbo", column="printed").distinct("value")
+
+
+def test_no_published_mean_over_a_language_or_split_that_the_paper_lacks(shop):
+    lines = shop.lines(shop.run({"swa": 7, "vai": 3}, task="afrimmlu"))
+    assert lines.where(section="Leaderboard").distinct("source") == ["run"]
+    assert lines.value(section="Languages", row="GPT-4o", column="swa") == 67.4
+    run = shop.run({"swa": 7}, task="afrimmlu")
+    run.settings["split"] = "dev"
+    assert shop.lines(run).distinct("source") == ["run"]
