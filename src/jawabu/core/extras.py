@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from jawabu.core.errors import MissingExtraError
 
-_MODULES = {"local": ("torch", "transformers", "accelerate", "peft", "psutil")}
+_MODULES = {"documents": ("mammoth", "pdfminer"), "local": ("torch", "transformers", "accelerate", "peft", "psutil")}
 
 
 def require_extra(extra: str, needed_for: str) -> None:

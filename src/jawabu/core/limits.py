@@ -13,7 +13,17 @@ MAX_TABLE_CELLS = 20_000_000
 MAX_HEADER_ROW = 50  # among the rows that are not empty
 MAX_JSON_DEPTH = 32
 
+# Corpora
+MAX_CORPUS_ROW_BYTES = 100 * MEGABYTE  # a row of a CSV or TSV file, or an article
+MAX_DOCUMENT_BYTES = 500 * MEGABYTE  # a file that has to be read whole
+MAX_WORD_UNPACKED_BYTES = 200 * MEGABYTE
+MAX_ARCHIVE_DEPTH = 6  # a .tar.gz file counts as two
+MAX_EXPANSION = 500  # times a file's size, over all the layers in it
+MAX_EXPANSION_FLOOR_BYTES = 500 * MEGABYTE  # what a file may unpack to however small it is
+
 HUB_TIMEOUT_SECONDS = 10
 
 MAX_PROMPT_FILE_BYTES = MEGABYTE
 MAX_PROMPT_CHARACTERS = 2_000_000
+
+MAX_QUESTION_CHARACTERS = 20_000

@@ -21,10 +21,18 @@ _LABEL_CHARACTERS = 30
 _QUOTING_RULE = 'Put the whole cell in quotes and write each quote inside it twice: "He said ""no"", twice".'
 
 
-class _Record(NamedTuple):
+class Record(NamedTuple):
     first_line: int
     last_line: int
     cells: list[str]
+
+
+class Layout(NamedTuple):
+    separator: str
+    header: Record
+    padded: bool
+    may_be_unquoted: bool
+    """Whether this could be a TSV in which quotes are ordinary characters."""
 
 
 class _QuoteError(Exception):
@@ -32,91 +40,112 @@ class _QuoteError(Exception):
         self.line = line
         self.cause = cause
 
+    def at(self, path: Path) -> DataError:
+        return DataError.at(path, self.cause, _QUOTING_RULE, place=f"line {self.line}")
+
 
 def read_delimited(path: Path, text: str, expected: Set[str]) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_TABLE_BYTES))
-    # Not str.splitlines, which also breaks at characters that editors and spreadsheets keep within a line.
-    lines = io.StringIO(text, newline="").readlines()
-    separator, top = _find_layout(path, lines, expected)
-    try:
-        records = list(_records(lines, top[0].first_line, separator, padded=_is_padded(top)))
-        _check_for_swallowed_rows(records, lines, separator)
-    except _QuoteError as error:
-        unquoted = _read_unquoted(lines, top[0], separator)
-        if unquoted is None:
-            raise DataError.at(path, error.cause, _QUOTING_RULE, place=f"line {error.line}") from None
-        records = unquoted
-    if any(len(record.cells) < len(records[0].cells) for record in records):
-        # A stray quote in each of two cells joins them into one.
-        records = _read_unquoted(lines, top[0], separator) or records
-
-    header, *body = records
-    _check_widths(path, header, body, separator, expected)
+    lines = split_lines(text)
+    layout = find_layout(path, lines, expected)
+    header = layout.header
+    body, _ = read_body(path, lines[header.last_line :], header.last_line + 1, layout, expected)
     placed = ((f"line {record.first_line}", record.cells) for record in body)
-    return table_from_grid(path, header.cells, placed, header_place=f"line {header.first_line}", separator=separator)
+    header_place = f"line {header.first_line}"
+    return table_from_grid(path, header.cells, placed, header_place=header_place, separator=layout.separator)
 
 
-def _find_layout(path: Path, lines: Sequence[str], expected: Set[str]) -> tuple[str, list[_Record]]:
-    """The separator, and the first few records from the header on."""
+def split_lines(text: str) -> list[str]:
+    """Not str.splitlines, which also breaks at characters that editors and spreadsheets keep within a line."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def find_layout(path: Path, lines: Sequence[str], expected: Set[str]) -> Layout:
     declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
+    skipped = 1 if declared else 0
     readings = []
     for separator in (declared[1],) if declared else _SEPARATORS:
-        top = list(islice(_records(lines, 2 if declared else 1, separator, strict=False), MAX_HEADER_ROW))
+        top = list(islice(records(lines[skipped:], skipped + 1, separator, strict=False), MAX_HEADER_ROW))
         if top:
-            header = find_header([record.cells for record in top], expected)
-            readings.append((header.fit, separator, top[header.position :]))
+            found = find_header([record.cells for record in top], expected)
+            readings.append((found.fit, separator, top[found.position :]))
     if not readings:
         raise DataError.at(path, "the file is empty", "A table needs column names and at least one row.")
     _, separator, top = max(readings, key=lambda reading: reading[0])
-    return separator, top
+    line, padded = top[0].first_line, _is_padded(top)
+    try:
+        header = next(records(lines[line - 1 :], line, separator, padded=padded), top[0])
+    except _QuoteError as error:
+        raise error.at(path) from None
+    return Layout(separator, header, padded, separator == "\t" and '"' not in lines[line - 1])
 
 
-def _records(
+def read_body(
+    path: Path, lines: Sequence[str], first_line: int, layout: Layout, expected: Set[str]
+) -> tuple[list[Record], bool]:
+    """The records in some lines below the header, and whether their quotes proved to be ordinary characters."""
+    unquoted = None
+    try:
+        body = list(records(lines, first_line, layout.separator, padded=layout.padded))
+        _check_for_swallowed_rows(body, lines, first_line, layout)
+    except _QuoteError as error:
+        unquoted = _read_unquoted(lines, first_line, layout)
+        if unquoted is None:
+            raise error.at(path) from None
+    else:
+        if any(len(record.cells) < len(layout.header.cells) for record in body):
+            # A stray quote in each of two cells joins them into one.
+            unquoted = _read_unquoted(lines, first_line, layout)
+    if unquoted is not None:
+        return unquoted, True
+    _check_widths(path, layout.header, body, layout.separator, expected)
+    return body, False
+
+
+def records(
     lines: Sequence[str], first_line: int, separator: str, *, strict: bool = True, padded: bool = False
-) -> Iterator[_Record]:
-    """The records that are not empty. Lines count from 1."""
-    reader = csv.reader(
-        islice(lines, first_line - 1, None), delimiter=separator, strict=strict, skipinitialspace=padded
-    )
+) -> Iterator[Record]:
+    """The records that are not empty. `first_line` is the number of the first of the lines."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TABLE_BYTES))
+    reader = csv.reader(lines, delimiter=separator, strict=strict, skipinitialspace=padded)
     line = first_line
     try:
         for cells in reader:
             last_line = first_line + reader.line_num - 1
             if any(cell.strip() for cell in cells):
-                yield _Record(line, last_line, cells)
+                yield Record(line, last_line, cells)
             line = last_line + 1
     except csv.Error:
         raise _QuoteError(line, "a cell opens with a quote but does not end with one") from None
 
 
-def _is_padded(top: Sequence[_Record]) -> bool:
+def unquoted_records(lines: Sequence[str], first_line: int) -> list[Record]:
+    numbered = enumerate(lines, first_line)
+    return [Record(number, number, line.rstrip("\r\n").split("\t")) for number, line in numbered if line.strip()]
+
+
+def _is_padded(top: Sequence[Record]) -> bool:
     """Whether a space follows each separator, as in a typed file. That space is not part of the text."""
     header, *body = ([cell.startswith(" ") for cell in record.cells[1 : named_width(record.cells)]] for record in top)
     return bool(header) and all(header) and 2 * sum(map(any, body)) > len(body)
 
 
-def _read_unquoted(lines: Sequence[str], header: _Record, separator: str) -> list[_Record] | None:
-    """The file as a TSV in which quotes are ordinary characters, unless something shows that it is not one."""
-    if separator != "\t" or '"' in lines[header.first_line - 1]:
+def _read_unquoted(lines: Sequence[str], first_line: int, layout: Layout) -> list[Record] | None:
+    """The lines as a TSV in which quotes are ordinary characters, unless something shows that it is not one."""
+    if not layout.may_be_unquoted:
         return None
-    records = [
-        _Record(number, number, line.rstrip("\r\n").split("\t"))
-        for number, line in enumerate(lines[header.first_line - 1 :], header.first_line)
-        if line.strip()
-    ]
-    for record in records:
-        if len(record.cells) != len(header.cells) or any(map(_ESCAPED_CELL.fullmatch, record.cells)):
+    body = unquoted_records(lines, first_line)
+    for record in body:
+        if len(record.cells) != len(layout.header.cells) or any(map(_ESCAPED_CELL.fullmatch, record.cells)):
             return None
-    return records
+    return body
 
 
-def _check_for_swallowed_rows(records: Sequence[_Record], lines: Sequence[str], separator: str) -> None:
+def _check_for_swallowed_rows(body: Sequence[Record], lines: Sequence[str], first_line: int, layout: Layout) -> None:
     """Two stray quotes make one valid cell of all the rows between them. Its first and last lines give it away."""
-    header, *body = records
     spanning = [record for record in body if record.last_line > record.first_line]
     if not spanning:
         return
-    width = len(header.cells)
+    width, separator = len(layout.header.cells), layout.separator
     columns = zip(*(record.cells for record in body if len(record.cells) == width), strict=False)
     short_values = [{_shape(cell) for cell in column if 0 < len(cell) <= _LABEL_CHARACTERS} for column in columns]
 
@@ -127,7 +156,7 @@ def _check_for_swallowed_rows(records: Sequence[_Record], lines: Sequence[str], 
         return separator == "\t" or any(_shape(cell) in seen for cell, seen in zip(cells, short_values, strict=False))
 
     for record in spanning:
-        ends = (lines[record.first_line - 1], lines[record.last_line - 1])
+        ends = (lines[record.first_line - first_line], lines[record.last_line - first_line])
         if all(any(map(is_row, _readings_as_row(line, separator))) for line in ends):
             raise _QuoteError(
                 record.first_line,
@@ -148,7 +177,7 @@ def _shape(cell: str) -> str:
     return "0" if _NUMBER.fullmatch(cell.strip()) else cell.strip()
 
 
-def _check_widths(path: Path, header: _Record, body: Sequence[_Record], separator: str, expected: Set[str]) -> None:
+def _check_widths(path: Path, header: Record, body: Sequence[Record], separator: str, expected: Set[str]) -> None:
     """A short row only lacks its last cells. A long one has usually had a cell cut in two."""
     named = named_width(header.cells)
     # Empty cells at the end hide nothing if every row has them, or if a shift would land in a column that is read.

@@ -33,7 +33,7 @@ def read_table(path: Path, expected: Iterable[str] = ()) -> Table:
     separator from punctuation, and the sheet with the data from the others. None of them has to be there.
     """
     keys = frozenset(map(column_key, expected))
-    content = _read_bytes(path)
+    content = read_bytes(path)
     for signature, (what, remedy) in _FOREIGN_FORMATS.items():
         if content.startswith(signature):
             raise DataError.at(path, f"this is {what}", remedy)
@@ -63,7 +63,7 @@ def decode(path: Path, content: bytes) -> str:
     return str(match).lstrip("\ufeff")
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             # Read in pieces, since a pipe does not know its size.

@@ -2,19 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from jawabu.core.errors import DataError
-from jawabu.core.limits import MAX_JSON_DEPTH
+from jawabu.core.limits import MAX_JSON_DEPTH, MAX_TABLE_BYTES, MEGABYTE
 from jawabu.data.tables.cells import Unreadable, is_blank, quoted
 from jawabu.data.tables.header import column_key
 from jawabu.data.tables.table import Row, Table, table_from_grid
 
 _SPACE = re.compile(r"[\s\ufeff]*")
-_LINE_END = re.compile(r"\r\n?|\n")
+_LONGEST_TOKEN = 16  # such as a pair of \u escapes: an error this near the end may only mean that more is to come
 _LAYOUT = 'Write one object per line, or a list of objects: {"column": "value", ...}.'
 _TWO_VALUES = Unreadable("is given twice, with different values", "Keep one of them.")
 
@@ -22,7 +22,10 @@ _Placed = tuple[str, Any]
 
 
 def read_json(path: Path, text: str, expected: Set[str]) -> Table:
-    values = list(_Scanner(path, text).values())
+    return table_from_values(path, list(Scanner(path, [text]).values()), expected)
+
+
+def table_from_values(path: Path, values: Sequence[_Placed], expected: Set[str]) -> Table:
     if len(values) == 1 and isinstance(values[0][1], dict):
         place, document = values[0]
         if _is_grid(document):
@@ -31,12 +34,20 @@ def read_json(path: Path, text: str, expected: Set[str]) -> Table:
     return _table_from_objects(path, values)
 
 
-class _Scanner:
-    """Reads the top-level values one at a time, which is what gives each its line."""
+def not_an_object(path: Path, place: str, value: object) -> DataError:
+    return DataError.at(path, f"{quoted(value)} is not an object", _LAYOUT, place=place)
 
-    def __init__(self, path: Path, text: str) -> None:
+
+class Scanner:
+    """Reads the top-level values one at a time, which is what gives each its line.
+
+    The text comes in pieces, cut anywhere but inside a CRLF, and only those of the present value are held.
+    """
+
+    def __init__(self, path: Path, pieces: Iterable[str]) -> None:
         self._path = path
-        self._text = text
+        self._pieces = iter(pieces)
+        self._text = ""
         self._position = 0
         self._line = 1
         self._decoder = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_object, strict=False)
@@ -63,6 +74,9 @@ class _Scanner:
         try:
             value, end = self._decoder.raw_decode(self._text, self._position)
         except json.JSONDecodeError as error:
+            unfinished = error.msg.startswith("Unterminated") or error.pos > len(self._text) - _LONGEST_TOKEN
+            if unfinished and self._read_on():
+                return self._value()
             start = self._line
             self._advance(error.pos)
             within = f", in the value that starts on line {start}" if start != self._line else ""
@@ -71,7 +85,8 @@ class _Scanner:
             raise self._error(too_deep) from None
         except (ValueError, ArithmeticError):
             raise self._invalid("a number is too long") from None
-        if _is_too_deep(value):
+        brackets = self._text.count("{", self._position, end) + self._text.count("[", self._position, end)
+        if brackets > MAX_JSON_DEPTH and _is_too_deep(value):
             raise self._error(too_deep)
         self._advance(end)
         return value
@@ -83,16 +98,38 @@ class _Scanner:
         return found
 
     def _advance(self, position: int) -> None:
-        space = _SPACE.match(self._text, position)
-        end = space.end() if space else position
-        self._line += len(_LINE_END.findall(self._text, self._position, end))
-        self._position = end
+        while True:
+            space = _SPACE.match(self._text, position)
+            end = space.end() if space else position
+            self._line += count_line_ends(self._text[self._position : end])
+            self._position = end
+            if end < len(self._text) or not self._read_on():
+                return
+            position = 0
+
+    def _read_on(self) -> bool:
+        """At least doubles the unread text, so that a long value is parsed only a few times."""
+        unread = self._text[self._position :]
+        if len(unread) > MAX_TABLE_BYTES:
+            raise self._error(f"the value that starts here is over {MAX_TABLE_BYTES // MEGABYTE} MB")
+        more: list[str] = []
+        size = 0
+        while size <= len(unread) and (piece := next(self._pieces, None)) is not None:
+            more.append(piece)
+            size += len(piece)
+        if size:
+            self._text, self._position = "".join([unread, *more]), 0
+        return size > 0
 
     def _invalid(self, reason: str) -> DataError:
         return self._error(f"this is not valid JSON: {reason}")
 
     def _error(self, cause: str) -> DataError:
         return DataError.at(self._path, cause, _LAYOUT, place=f"line {self._line}")
+
+
+def count_line_ends(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
 
 
 def _object(pairs: Sequence[tuple[str, object]]) -> dict[str, object]:
@@ -160,7 +197,7 @@ def _table_from_objects(path: Path, records: Sequence[_Placed]) -> Table:
     rows: list[Row] = []
     for place, record in records:
         if not isinstance(record, dict):
-            raise DataError.at(path, f"{quoted(record)} is not an object", _LAYOUT, place=place)
+            raise not_an_object(path, place, record)
         cells: dict[str, object] = {}
         for name, value in record.items():
             if key := column_key(name):

@@ -35,8 +35,12 @@ def _rows(path: Path, file: Any) -> Iterator[Sequence[object]]:
     for batch in file.iter_batches(batch_size=_BATCH_ROWS, use_threads=False):
         size += batch.nbytes
         _check_size(path, size)
-        named = zip(batch.schema.names, batch.columns, strict=True)
-        yield from zip(*(_cells(column, class_names.get(name, {})) for name, column in named), strict=True)
+        yield from batch_rows(batch, class_names)
+
+
+def batch_rows(batch: Any, class_names: dict[str, dict[int, str]]) -> Iterator[Sequence[object]]:
+    named = zip(batch.schema.names, batch.columns, strict=True)
+    return zip(*(_cells(column, class_names.get(name, {})) for name, column in named), strict=True)
 
 
 def _cells(column: Any, class_names: dict[int, str]) -> list[object]:

@@ -1,0 +1,69 @@
+"""Corpora of any size and format, as a stream of documents or of passages."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import pyarrow
+
+from jawabu.core.errors import DataError
+from jawabu.core.options import check_positive
+from jawabu.core.progress import Advance
+from jawabu.data.corpora.archives import open_sources
+from jawabu.data.corpora.batches import documents_in, passage_batches
+from jawabu.data.corpora.documents import Document, Notes, Part
+from jawabu.data.corpora.folders import list_files
+from jawabu.data.corpora.formats import read_source
+from jawabu.data.corpora.sources import Reading, check_encoding
+from jawabu.text.passages import PASSAGE_WORDS
+
+__all__ = ["Document", "corpus_bytes", "read_documents", "read_passages"]
+
+
+def read_passages(
+    paths: Sequence[Path],
+    *,
+    words: int = PASSAGE_WORDS,
+    split: bool = True,
+    encoding: str | None = None,
+    report: Callable[[str], None],
+    advance: Advance = lambda _: None,
+) -> Iterator[pyarrow.RecordBatch]:
+    """Batches of the text columns `id`, `document`, `title`, `text` and `metadata` (a JSON object, or empty).
+
+    A document's passages are consecutive. `advance` gets the bytes on disk just read, and `report` gets the warnings
+    once everything has been read.
+    """
+    check_positive(words=words)
+    return passage_batches(_parts(paths, encoding, report, advance), words if split else None)
+
+
+def read_documents(
+    paths: Sequence[Path], *, encoding: str | None = None, report: Callable[[str], None]
+) -> Iterator[Document]:
+    for part in _parts(paths, encoding, report, lambda _: None):
+        yield from [part] if isinstance(part, Document) else documents_in(part)
+
+
+def corpus_bytes(paths: Sequence[Path]) -> int:
+    """What `advance` adds up to. A path that does not exist is an error."""
+    return sum(file.size for file in list_files(paths))
+
+
+def _parts(
+    paths: Sequence[Path], encoding: str | None, report: Callable[[str], None], advance: Advance
+) -> Iterator[Part]:
+    reading = Reading(check_encoding(encoding), Notes(), several=len(paths) > 1)
+    found = False
+    for file in list_files(paths):
+        for source in open_sources(file, reading, advance):
+            for part in read_source(source):
+                found = True
+                yield part
+    for line in reading.notes.lines():
+        report(line)
+    if not found:
+        raise DataError.at(
+            ", ".join(map(str, paths)),
+            "there are no documents",
+            "Pass a table with a column 'text', or text, Markdown, HTML, Word, PDF, SQuAD or Wikipedia files.",
+        )

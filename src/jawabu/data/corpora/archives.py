@@ -1,0 +1,232 @@
+"""Opens a file through its layers of compression and archives, extracting nothing. A cut-off layer is an error."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple, Self
+
+from jawabu.core.errors import DataError
+from jawabu.core.limits import MAX_ARCHIVE_DEPTH, MAX_EXPANSION, MAX_EXPANSION_FLOOR_BYTES
+from jawabu.core.progress import Advance
+from jawabu.data.corpora.documents import Note
+from jawabu.data.corpora.folders import CorpusFile, beir_corpus, cannot_read, is_beir_queries, is_hidden
+from jawabu.data.corpora.sources import HEAD_BYTES, Reading, Source, read_whole
+
+_COMPRESSIONS: dict[re.Pattern[bytes], Callable[[Any], Any]] = {
+    re.compile(rb"\x1f\x8b"): gzip.open,
+    re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)"): bz2.open,
+    re.compile(rb"\xfd7zXZ\0"): lzma.open,
+}
+_COMPRESSED = (".gz", ".bz2", ".xz")
+_TAR = (".tar", ".tgz", ".tbz2", ".txz")
+_DAMAGE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+
+
+class _Entry(NamedTuple):
+    path: Path
+    name: str
+    found: bool
+    depth: int = 0
+
+    def member(self, member: PurePosixPath) -> "_Entry":
+        inner = member.as_posix().lstrip("/")
+        return _Entry(self.path / inner, f"{self.name}/{inner}", True, self.depth + 1)
+
+
+def open_sources(file: CorpusFile, reading: Reading, advance: Advance) -> Iterator[Source]:
+    """Each source has to be read before the next is asked for."""
+    with _DiskFile(file, advance) as disk:
+        yield from _Unpacker(disk, reading).sources(
+            _Entry(file.path, file.name, file.found), io.BufferedReader(disk, HEAD_BYTES)
+        )
+        disk.count(file.size)  # whatever no reader wanted
+
+
+class _DiskFile(io.FileIO):
+    """Reports progress as it is read."""
+
+    def __init__(self, file: CorpusFile, advance: Advance) -> None:
+        self.file = file
+        self.consumed = 0
+        self._advance = advance
+        try:
+            super().__init__(file.path)
+        except OSError as error:
+            raise cannot_read(file.path, error) from error
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size = super().readinto(buffer) or 0
+        except OSError as error:
+            raise cannot_read(self.file.path, error) from error
+        self.count(size)
+        return size
+
+    def count(self, size: int) -> None:
+        """A zip or Parquet file is read back and forth, and a pipe has no size, so progress stops at the total."""
+        fresh = min(size, self.file.size - self.consumed)
+        self.consumed += size
+        if fresh > 0:
+            self._advance(fresh)
+
+
+class _Layer(io.RawIOBase):
+    """Unpacked bytes, counted, with each library's errors turned into one message."""
+
+    def __init__(self, path: Path, packed: Any, count: Callable[[int], None]) -> None:
+        self._path = path
+        self._packed = packed
+        self._count = count
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            content = self._packed.read(len(buffer))
+        except _DAMAGE as error:
+            raise _damaged(
+                self._path, error, f"after {self._position:,} unpacked bytes" * bool(self._position)
+            ) from error
+        buffer[: len(content)] = content
+        self._position += len(content)
+        self._count(len(content))
+        return len(content)
+
+
+class _StrictHeader(tarfile.TarInfo):
+    """tarfile takes a missing or broken header for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
+                raise
+            raise tarfile.ReadError(str(error)) from None
+
+
+class _Unpacker:
+    def __init__(self, disk: _DiskFile, reading: Reading) -> None:
+        self._disk = disk
+        self._reading = reading
+        self._unpacked = 0
+
+    def sources(self, entry: _Entry, stream: io.BufferedReader) -> Iterator[Source]:
+        if entry.depth > MAX_ARCHIVE_DEPTH:
+            raise DataError.at(entry.path, f"it is packed more than {MAX_ARCHIVE_DEPTH} times over", "Unpack it first.")
+        head = stream.peek(HEAD_BYTES)
+        suffixes = [suffix.lower() for suffix in entry.path.suffixes]
+        suffix = next((suffix for suffix in reversed(suffixes) if suffix not in _COMPRESSED), "")
+        decompress = next((opener for magic, opener in _COMPRESSIONS.items() if magic.match(head)), None)
+        if decompress:
+            yield from self._decompressed(entry, stream, decompress)
+        elif suffix in _TAR or head.startswith((b"ustar\0", b"ustar  \0"), 257):
+            yield from self._tar_members(entry, stream)
+        elif suffix == ".zip":
+            yield from self._zip_members(entry, stream)
+        elif len(head) < 10 and not entry.depth and entry.path.suffix.lower() in _COMPRESSED:
+            raise _damaged(entry.path, "it ends before its header does")
+        else:
+            # A name that is not UTF-8 holds surrogates.
+            name = entry.name.encode(errors="backslashreplace").decode()
+            yield Source(entry.path, name, suffix, entry.found, stream, head, self._reading)
+
+    def _decompressed(
+        self, entry: _Entry, stream: io.BufferedReader, decompress: Callable[[Any], Any]
+    ) -> Iterator[Source]:
+        inner = self._layer(entry.path, decompress(stream))
+        yield from self.sources(entry._replace(depth=entry.depth + 1), inner)
+        # bz2 and lzma take a damaged later stream for the end of the file.
+        if not inner.peek(1):
+            _check_nothing_follows(entry.path, stream)
+
+    def _tar_members(self, entry: _Entry, stream: io.BufferedReader) -> Iterator[Source]:
+        place = ""
+        try:
+            with tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader, encoding="utf-8") as archive:
+                while member := archive.next():
+                    archive.members.clear()  # type: ignore[attr-defined]  # or it remembers every one
+                    place = f"after {member.name}"
+                    name = PurePosixPath(member.name)
+                    inner = entry.member(name)
+                    if member.issym() or member.islnk():
+                        self._reading.notes.add(Note.LINK, str(inner.path))
+                    elif member.isfile() and self._is_wanted(inner, name):
+                        yield from self.sources(inner, self._layer(inner.path, archive.extractfile(member)))
+                # Reading to the end also makes the layer below check its checksum.
+                _check_nothing_follows(entry.path, archive.fileobj)
+        except tarfile.TarError as error:
+            raise _damaged(entry.path, error, place) from error
+
+    def _zip_members(self, entry: _Entry, stream: io.BufferedReader) -> Iterator[Source]:
+        try:
+            archive = zipfile.ZipFile(stream if stream.seekable() else io.BytesIO(read_whole(entry.path, stream)))
+        except (*_DAMAGE, NotImplementedError, ValueError) as error:
+            raise _damaged(entry.path, error) from error
+        files = [(PurePosixPath(info.filename.replace("\\", "/")), info) for info in archive.infolist()]
+        beir = _beir_corpora([name for name, _ in files])
+        for name, info in sorted(files, key=lambda file: file[0].parts):
+            inner = entry.member(name)
+            beside_corpus = any(beir.get(folder, name) != name for folder in name.parents)
+            if info.is_dir() or beside_corpus or not self._is_wanted(inner, name):
+                continue
+            try:
+                packed = archive.open(info)
+            except RuntimeError as error:
+                cause = "it has a password, or is packed by an unusual method"
+                raise DataError.at(inner.path, cause, "Unpack the archive first.") from error
+            except (*_DAMAGE, ValueError) as error:
+                raise _damaged(inner.path, error) from error
+            yield from self.sources(inner, self._layer(inner.path, packed))
+
+    def _is_wanted(self, entry: _Entry, name: PurePosixPath) -> bool:
+        if is_hidden(name):
+            return False
+        if is_beir_queries(name):  # a tar file cannot be listed ahead, so the name has to tell
+            self._reading.notes.add(Note.BEIR_QUERIES, str(entry.path))
+            return False
+        return True
+
+    def _layer(self, path: Path, packed: Any) -> io.BufferedReader:
+        return io.BufferedReader(_Layer(path, packed, self._count), HEAD_BYTES)
+
+    def _count(self, size: int) -> None:
+        self._unpacked += size
+        on_disk = self._disk.file.size or self._disk.consumed
+        if self._unpacked > max(MAX_EXPANSION_FLOOR_BYTES, MAX_EXPANSION * on_disk):
+            raise DataError.at(
+                self._disk.file.path,
+                f"it unpacks to over {MAX_EXPANSION} times its size",
+                "If you trust it, unpack it first.",
+            )
+
+
+def _beir_corpora(names: list[PurePosixPath]) -> dict[PurePosixPath, PurePosixPath]:
+    """From each folder in BEIR's layout to its corpus."""
+    folders: dict[PurePosixPath, set[str]] = {}
+    for name in names:
+        for path in (name, name.parent):
+            folders.setdefault(path.parent, set()).add(path.name)
+    return {folder: folder / corpus for folder, entries in folders.items() for corpus in beir_corpus(entries)}
+
+
+def _check_nothing_follows(path: Path, stream: Any) -> None:
+    while rest := stream.read(HEAD_BYTES):
+        if rest.strip(b"\0"):
+            raise _damaged(path, "there is more data after what could be read")
+
+
+def _damaged(path: Path, reason: object, place: str = "") -> DataError:
+    return DataError.at(
+        path, f"the archive is cut off or damaged ({reason})", "Download or pack it again.", place=place
+    )

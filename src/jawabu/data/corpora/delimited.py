@@ -1,0 +1,181 @@
+"""CSV and TSV of any size, a block at a time.
+
+pyarrow is fast, but reads past a stray quote without a word. So it gets only a block whose quotes are all in order and
+whose every line is a row. Any other block goes to the table reader, which knows the faults and names their lines.
+"""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from jawabu.core.limits import MAX_CORPUS_ROW_BYTES, MEGABYTE
+from jawabu.data.corpora.documents import Document, Note, Part
+from jawabu.data.corpora.rows import EXPECTED, Rows
+from jawabu.data.corpora.sources import Source
+from jawabu.data.tables.delimited import Record, find_layout, read_body, records, split_lines, unquoted_records
+from jawabu.data.tables.header import named_width
+
+_BLOCK_BYTES = 2**22
+_TOP_LINES = 500
+_ESCAPING_CELL = re.compile(rb'\t"[^"\t\n]*(?:""[^"\t\n]*)+"[\t\r\n]')
+_QUOTE, _LF, _CR = b'"\n\r'
+
+
+def read_delimited(source: Source) -> Iterator[Part]:
+    blocks = _Blocks(source)
+    first = blocks.take()
+    if first.strip():
+        yield from _Reader(source, blocks, first).parts()
+    else:
+        source.note(Note.EMPTY)
+
+
+class _Blocks:
+    """Whole lines of UTF-8."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._pieces = pairwise(chain(filter(None, source.utf8_blocks(_BLOCK_BYTES)), [b""]))
+        self._held = b""
+        self.line = 1
+        """That at which the block begins. Its reader moves it on."""
+        self.is_last = False
+
+    def take(self) -> bytes:
+        """At least doubles what was put back, so that a long row is parsed only a few times."""
+        pieces, size = [self._held], len(self._held)
+        for piece, following in self._pieces:
+            # A CR at the very end may be half of a CRLF.
+            end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
+            size += len(piece)
+            if following and end and size >= 2 * len(self._held):
+                self._held = piece[end:]
+                return b"".join([*pieces, memoryview(piece)[:end]])
+            if not end and size > 2 * MAX_CORPUS_ROW_BYTES:
+                cause = f"a row is over {MAX_CORPUS_ROW_BYTES // MEGABYTE} MB"
+                raise self._source.error(cause, "Split it into several.", place=f"line {self.line} or below")
+            pieces.append(piece)
+        self._held, self.is_last = b"", True
+        return b"".join(pieces)
+
+    def put_back(self, content: bytes) -> None:
+        self._held = content + self._held
+
+    def lines(self, block: bytes) -> list[str]:
+        try:
+            return split_lines(block.decode())
+        except UnicodeDecodeError as error:
+            raise self._source.undecodable(error, self.line) from None
+
+
+class _Reader:
+    def __init__(self, source: Source, blocks: _Blocks, first: bytes) -> None:
+        self._source = source
+        self._blocks = blocks
+        self._rows = Rows(source)
+        top = first.splitlines(keepends=True)[:_TOP_LINES]
+        self._layout = find_layout(source.path, blocks.lines(b"".join(top)), EXPECTED)
+        header = self._layout.header
+        self._width = named_width(header.cells)
+        self._columns = self._rows.columns(header.cells[: self._width], f"line {header.first_line}")
+        self._unquoted = False
+        self._first = first[sum(map(len, top[: header.last_line])) :]
+        blocks.line += header.last_line
+
+    def parts(self) -> Iterator[Part]:
+        block = self._first
+        while block or not self._blocks.is_last:
+            cells = self._parse_clean(block)
+            batch = None if cells is None else self._rows.batch(self._columns, cells, self._blocks.line)
+            if cells is None or batch is None:
+                yield from self._documents(block)
+            else:
+                self._blocks.line += len(cells[0])
+                if len(batch):
+                    yield batch
+            block = self._blocks.take()
+
+    def _parse_clean(self, block: bytes) -> list[Any] | None:
+        """The block's columns, if there can be no doubt about them."""
+        data = np.frombuffer(block, np.uint8)
+        if self._layout.padded or not block or not self._layout.separator.isascii():
+            return None
+        quoted = False if self._unquoted else _is_quoted(data, ord(self._layout.separator))
+        if quoted is None:
+            return None
+        names = [str(position) for position in range(len(self._layout.header.cells))]
+        try:
+            table = pyarrow.csv.read_csv(
+                pyarrow.BufferReader(block),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
+                pyarrow.csv.ParseOptions(delimiter=self._layout.separator, quote_char='"' if quoted else False),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pyarrow.string())),
+            )
+        except pyarrow.ArrowInvalid:
+            return None
+        if not len(table) or len(table) != np.count_nonzero(data == _LF) + (data[-1] != _LF):
+            return None
+        if quoted:
+            self._learn_quoting(block)
+        return list(table.combine_chunks().to_batches()[0].columns)
+
+    def _documents(self, block: bytes) -> Iterator[Document]:
+        lines, first_line = self._blocks.lines(block), self._blocks.line
+        if self._unquoted:
+            body = unquoted_records(lines, first_line)
+        else:
+            if not self._blocks.is_last:
+                lines = self._without_last_record(lines)
+            body, self._unquoted = read_body(self._source.path, lines, first_line, self._layout, EXPECTED)
+            self._learn_quoting(block)
+        self._blocks.line += len(lines)
+        for record in body:
+            self._check_width(record)
+            if document := self._rows.document(self._columns, record.cells, f"line {record.first_line}"):
+                yield document
+
+    def _learn_quoting(self, block: bytes) -> None:
+        """Once a cell has escaped a quote, a stray one further down is a fault and not a sign of an unquoted file."""
+        if self._layout.may_be_unquoted and _ESCAPING_CELL.search(block):
+            self._layout = self._layout._replace(may_be_unquoted=False)
+
+    def _without_last_record(self, lines: list[str]) -> list[str]:
+        """A cell with line breaks may go on in the next block. One past the limit is left for the reader to refuse."""
+        last = deque(records(lines, 0, self._layout.separator, strict=False, padded=self._layout.padded), maxlen=1)
+        start = last[0].first_line if last else len(lines)
+        unfinished = "".join(lines[start:]).encode()
+        if len(unfinished) > MAX_CORPUS_ROW_BYTES:
+            return lines
+        self._blocks.put_back(unfinished)
+        return lines[:start]
+
+    def _check_width(self, record: Record) -> None:
+        """Stricter than for other tables: a short row is what a cut-off file or an unquoted line break leaves."""
+        too_long = self._unquoted and named_width(record.cells) > len(self._layout.header.cells)
+        if len(record.cells) < self._width or too_long:
+            cells = "1 cell" if len(record.cells) == 1 else f"{len(record.cells)} cells"
+            raise self._source.error(
+                f"the row has {cells}, but the header has {self._width}",
+                "Give it a cell for each column, and put quotes around a cell that holds a separator or a line break.",
+                place=f"line {record.first_line}",
+            )
+
+
+def _is_quoted(data: NDArray[np.uint8], separator: int) -> bool | None:
+    """False where no cell opens with a quote, True where every quote is as RFC 4180 has it, and otherwise None."""
+    quotes = np.flatnonzero(data == _QUOTE)
+    edges = (separator, _LF, _CR)
+    before = np.where(quotes > 0, data[quotes - 1], _LF)
+    after = np.where(quotes < len(data) - 1, data.take(quotes + 1, mode="clip"), _LF)
+    if not np.isin(before, edges).any():
+        return False
+    # Quotes open and close in turn, and a doubled one is a close that is followed at once by an opening.
+    beside = np.concatenate([before[::2], after[1::2]])
+    return True if len(quotes) % 2 == 0 and np.isin(beside, (*edges, _QUOTE)).all() else None

@@ -1,0 +1,60 @@
+"""What every format's reader gives: documents, and notes on what it left out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TypeAlias
+
+import pyarrow
+
+_PLACES_SHOWN = 3
+
+SCHEMA = pyarrow.schema(
+    pyarrow.field(name, pyarrow.string(), nullable=False) for name in ("id", "document", "title", "text", "metadata")
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    id: str
+    title: str
+    text: str
+    metadata: Mapping[str, object] = field(default_factory=dict)
+    """The other fields, in JSON's types."""
+    page_starts: tuple[int, ...] = ()
+    """Where each page begins in the text, if it has pages."""
+
+
+Part: TypeAlias = Document | pyarrow.RecordBatch
+"""One document, or many in a batch of `SCHEMA` from a reader that never makes Python objects of them."""
+
+
+class Note(Enum):
+    UNKNOWN_TYPE = "Skipped files of unknown type"
+    NO_TEXT_COLUMN = "Skipped tables that have no column 'text'"
+    BEIR_QUERIES = "Skipped BEIR's queries and judgements"
+    LINK = "Skipped links inside archives"
+    EMPTY = "Skipped empty documents"
+    REPEATED = "Skipped exact repeats of earlier articles"
+    SCANNED = "PDF pages that look scanned, whose pictures need OCR to be read"
+    UNMAPPED = "PDF pages where a font does not say which letters it draws, so that some text is lost without OCR"
+    GUESSED_ENCODING = "Files that are not UTF-8, whose encoding was guessed (--encoding names it)"
+
+
+class Notes:
+    """A count of each kind of note, with its first few places."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[Note] = Counter()
+        self._places: defaultdict[Note, list[str]] = defaultdict(list)
+
+    def add(self, note: Note, place: str) -> None:
+        self._counts[note] += 1
+        if self._counts[note] <= _PLACES_SHOWN:
+            self._places[note].append(place)
+
+    def lines(self) -> Iterator[str]:
+        for note, count in self._counts.items():
+            more = "; ..." if count > _PLACES_SHOWN else ""
+            yield f"{note.value}: {count:,} ({'; '.join(self._places[note])}{more})"

@@ -1,0 +1,79 @@
+"""The files on disk that make up a corpus, in a fixed order, each with a name that stays the same between runs."""
+
+import os
+import re
+import stat
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from jawabu.core.errors import DataError
+
+_BEIR_CORPUS = re.compile(r"corpus\.jsonl(\.(gz|bz2|xz))?")
+_BEIR_QUERIES = re.compile(r"qrels|queries\.jsonl(\.(gz|bz2|xz))?")
+_SYSTEM_NAMES = ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+class CorpusFile(NamedTuple):
+    path: Path
+    name: str
+    """From the given file or folder down, such as "laws/2020/tax.pdf". Ids are made of it."""
+    size: int
+    found: bool
+    """In a folder, rather than named by the user."""
+
+
+def list_files(paths: Sequence[Path]) -> Iterator[CorpusFile]:
+    # Not Path.resolve: a link, as in the Hub's cache, is known by its own name.
+    given = {Path(os.path.abspath(path)): Path(path) for path in paths}  # noqa: PTH100
+    seen: set[Path] = set()
+    for path, name in zip(given.values(), _distinct_names(list(given)), strict=True):
+        yield from _walk(path, name, seen, found=False)
+
+
+def is_hidden(member: PurePath) -> bool:
+    """Also what systems and Office leave beside a user's files."""
+    return any(part != ".." and (part.startswith((".", "~$")) or part in _SYSTEM_NAMES) for part in member.parts)
+
+
+def is_beir_queries(member: PurePath) -> bool:
+    return any(map(_BEIR_QUERIES.fullmatch, member.parts[-2:]))
+
+
+def beir_corpus(names: Iterable[str]) -> list[str]:
+    """The corpus among the names in one folder, if that folder is in BEIR's layout."""
+    ordered = sorted(names)
+    return list(filter(_BEIR_CORPUS.fullmatch, ordered))[:1] if any(map(_BEIR_QUERIES.fullmatch, ordered)) else []
+
+
+def cannot_read(path: Path, error: OSError) -> DataError:
+    return DataError.at(path, f"cannot be read: {error.strerror or error}", "Check the path.")
+
+
+def _distinct_names(paths: Sequence[Path]) -> list[str]:
+    """Each path's last part, or as many parts as tell it from the others."""
+    names: dict[Path, str] = {}
+    for length in range(1, max((len(path.parts) for path in paths), default=0) + 1):
+        tails = {path: "/".join(path.parts[-length:]) for path in paths if path not in names}
+        uses = Counter(tails.values())
+        names |= {path: tail for path, tail in tails.items() if uses[tail] == 1}
+    return [names[path] for path in paths]
+
+
+def _walk(path: Path, name: str, seen: set[Path], *, found: bool) -> Iterator[CorpusFile]:
+    try:
+        status = path.stat()
+        is_folder = stat.S_ISDIR(status.st_mode)
+        entries = sorted(entry.name for entry in path.iterdir()) if is_folder else []
+    except OSError as error:
+        raise cannot_read(path, error) from error
+    if not is_folder:
+        # A pipe is read when it is named, but one in a folder might never end.
+        if not found or stat.S_ISREG(status.st_mode):
+            yield CorpusFile(path, name, status.st_size, found)
+    elif path.resolve() not in seen:  # links can lead in a circle
+        seen.add(path.resolve())
+        for entry in beir_corpus(entries) or entries:
+            if not is_hidden(PurePath(entry)):
+                yield from _walk(path / entry, f"{name}/{entry}", seen, found=True)

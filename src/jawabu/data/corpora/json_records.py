@@ -1,0 +1,65 @@
+"""JSON Lines and JSON lists of any size, a record at a time, and SQuAD files."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain, islice
+
+from jawabu.data.corpora.documents import Document, Note
+from jawabu.data.corpora.rows import EXPECTED, TEXT_KEYS, Columns, NoTextColumnError, Rows
+from jawabu.data.corpora.sources import Source
+from jawabu.data.squad import SquadParser, is_squad
+from jawabu.data.tables.cells import is_blank
+from jawabu.data.tables.header import column_key
+from jawabu.data.tables.json_records import Scanner, not_an_object, table_from_values
+
+_Placed = tuple[str, object]
+
+
+def read_json(source: Source) -> Iterator[Document]:
+    values = Scanner(source.path, source.text_pieces()).values()
+    top = list(islice(values, 2))
+    if not top:
+        source.note(Note.EMPTY)
+        return
+    place, first = top[0]
+    if not isinstance(first, dict):
+        error = not_an_object(source.path, place, first)
+        raise NoTextColumnError(error.cause, error.remedy)
+    if is_squad(first):
+        yield from _paragraphs(source, chain(top, values))
+    elif len(top) == 1 and not any(isinstance(first[name], str) for name in first if column_key(name) in TEXT_KEYS):
+        yield from Rows(source).table(table_from_values(source.path, [(place, _with_ids(first))], EXPECTED))
+    else:
+        yield from _records(source, chain(top, values))
+
+
+def _records(source: Source, values: Iterator[_Placed]) -> Iterator[Document]:
+    rows = Rows(source)
+
+    @lru_cache
+    def columns(names: tuple[str, ...]) -> Columns:
+        return rows.columns(names, place)
+
+    for place, record in values:
+        if not isinstance(record, dict):
+            raise not_an_object(source.path, place, record)
+        cells = list(record.values())
+        if not all(map(is_blank, cells)) and (document := rows.document(columns(tuple(record)), cells, place)):
+            yield document
+
+
+def _paragraphs(source: Source, values: Iterator[_Placed]) -> Iterator[Document]:
+    parser, rows = SquadParser(source.path), Rows(source)
+    for _, value in values:
+        for article in parser.articles(value):
+            for paragraph in article.paragraphs:
+                if document := rows.paragraph(article.title, paragraph.context, f"article {article.title!r}"):
+                    yield document
+
+
+def _with_ids(document: dict[str, object]) -> dict[str, object]:
+    """In {"d1": {"text": ...}, ...} the keys are the ids, unless the records have their own."""
+    records = {key: record for key, record in document.items() if isinstance(record, dict)}
+    if len(records) < len(document) or not EXPECTED.isdisjoint(map(column_key, document)):
+        return document
+    return {key: {"document_id": key} | record for key, record in records.items()}

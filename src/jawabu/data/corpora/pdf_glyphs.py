@@ -1,0 +1,141 @@
+"""The glyphs that a PDF page draws, in lines.
+
+Libraries that give a page's text reverse Arabic by characters, which turns لا into ال, or not at all. So pdfminer only
+interprets the page here, and each glyph keeps the letters that the file records for it.
+"""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pdfminer.pdfdevice import PDFTextDevice
+from pdfminer.pdffont import PDFFont, PDFUnicodeNotDefined
+from pdfminer.pdfinterp import PDFResourceManager
+from pdfminer.utils import Matrix, decode_text
+
+# In units of the font's size.
+_SAME_LINE = 0.6
+_WORD_GAP = 0.15
+_COLUMN_GAP = 0.6
+_MARK_INSET = 0.05
+
+_SHAPED_FORMS = re.compile("[\ufb00-\ufb06\ufb50-\ufd3d\ufd50-\ufdc7\ufe70-\ufefc]")
+_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff\ufffd\ufeff\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass(slots=True)
+class _Glyph:
+    """Measured along and across its own baseline, so that turned text is like any other."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    angle: int
+
+    @property
+    def is_mark(self) -> bool:
+        return all(unicodedata.category(character) == "Mn" for character in self.text)
+
+
+class PageGlyphs(PDFTextDevice):
+    """Collects one page."""
+
+    def __init__(self, resources: PDFResourceManager) -> None:
+        super().__init__(resources)
+        self.has_picture = False
+        self.unmapped = 0
+        self._glyphs: list[_Glyph] = []
+        self._spans: list[tuple[int, int, object]] = []
+
+    def lines(self) -> list[list[str]]:
+        """In the order in which they are drawn, which keeps columns apart, and each from left to right."""
+        lines: list[list[_Glyph]] = []
+        last = None
+        for glyph in self._glyphs:
+            if not glyph.text:
+                continue
+            if last is None or not (glyph.is_mark or _on_one_line(last, glyph)):
+                lines.append([])
+            lines[-1].append(glyph)
+            last = last if last and glyph.is_mark else glyph
+        return [list(_spaced(_with_marks(line))) for line in lines]
+
+    def render_char(
+        self, matrix: Matrix, font: PDFFont, fontsize: float, scaling: float, rise: float, cid: int, *_: Any
+    ) -> float:
+        try:
+            text = _letters(font.to_unichr(cid))
+        except PDFUnicodeNotDefined:
+            text = ""
+        advance = font.char_width(cid) * fontsize * scaling
+        self.unmapped += not text and advance > 0
+        a, b, c, d, x, y = matrix
+        scale = math.hypot(a, b) or 1
+        start = (x * a + y * b) / scale
+        left, right = sorted((start, start + advance * scale))
+        size = abs(fontsize) * math.hypot(c, d)
+        self._glyphs.append(_Glyph(text, left, right, (y * a - x * b) / scale, size, round(math.atan2(b, a) * 4)))
+        return advance
+
+    def render_image(self, name: str, stream: Any) -> None:
+        self.has_picture = True
+
+    def begin_tag(self, tag: Any, props: Any = None) -> None:
+        actual = props.get("ActualText") if isinstance(props, dict) else None
+        self._spans.append((len(self._glyphs), self.unmapped, actual))
+
+    def end_tag(self) -> None:
+        """Where glyphs and letters do not pair off, a span around the glyphs gives their letters."""
+        if not self._spans:
+            return
+        start, unmapped, actual = self._spans.pop()
+        if isinstance(actual, bytes) and (drawn := self._glyphs[start:]):
+            wide = [glyph for glyph in drawn if glyph.right > glyph.left] or drawn
+            merged = wide[0]
+            merged.text = _letters(decode_text(actual))
+            merged.left, merged.right = min(glyph.left for glyph in wide), max(glyph.right for glyph in wide)
+            self._glyphs[start:] = [merged]
+            self.unmapped = unmapped
+
+
+def _letters(text: str) -> str:
+    """A letter's initial or final shape is the font's business, not the text's."""
+    plain = _SHAPED_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]).strip(), text)
+    return _NOT_TEXT.sub("", plain)
+
+
+def _on_one_line(first: _Glyph, second: _Glyph) -> bool:
+    near = abs(first.baseline - second.baseline) <= _SAME_LINE * max(first.size, second.size)
+    return near and first.angle == second.angle
+
+
+def _with_marks(line: list[_Glyph]) -> list[_Glyph]:
+    """The letters from left to right, each with the marks that are drawn over or under it."""
+    letters = sorted((glyph for glyph in line if not glyph.is_mark), key=lambda glyph: glyph.left + glyph.right)
+    bases = [letter for letter in letters if not letter.text.isspace()]
+    for mark in [glyph for glyph in line if glyph.is_mark] if bases else ():
+        # An Arabic mark is drawn to the right of its place, and a Latin one to the left.
+        place = (mark.left + mark.right) / 2 + _MARK_INSET * mark.size * (1 if mark.text >= "\u0590" else -1)
+        min(bases, key=lambda base: max(base.left - place, place - base.right)).text += mark.text
+    return letters
+
+
+def _spaced(line: list[_Glyph]) -> Iterator[str]:
+    """Some programs draw no spaces, and only leave gaps."""
+    gap = _COLUMN_GAP if any(glyph.text.isspace() for glyph in line) else _WORD_GAP
+    last, right, pending = None, -math.inf, False
+    for glyph in line:
+        if glyph.text.isspace():
+            pending = True
+        elif last and last.text == glyph.text and abs(glyph.left - last.left) < 0.2 * (glyph.right - glyph.left):
+            continue  # bold, made by drawing a glyph twice
+        else:
+            if last and (pending or glyph.left - right > gap * glyph.size):
+                yield " "
+            yield glyph.text
+            last, right, pending = glyph, max(right, glyph.right), False

@@ -1,0 +1,170 @@
+"""One unpacked file of a corpus, and its bytes as text."""
+
+import codecs
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from io import BufferedReader
+from pathlib import Path
+
+from jawabu.core.errors import DataError, UsageError
+from jawabu.core.limits import MAX_DOCUMENT_BYTES, MEGABYTE
+from jawabu.data.corpora.documents import Document, Note, Notes
+from jawabu.data.tables.formats import decode
+from jawabu.data.tables.json_records import count_line_ends
+
+HEAD_BYTES = 2**16
+_PIECE_BYTES = 2**20
+_MARKED_ENCODINGS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What the files of one corpus share."""
+
+    encoding: str | None
+    notes: Notes
+    several: bool
+    _digests: set[bytes] = field(default_factory=set)
+
+    def is_repeat(self, *texts: str) -> bool:
+        digest = hashlib.blake2b("\0".join(texts).encode(), digest_size=12).digest()
+        repeat = digest in self._digests
+        self._digests.add(digest)
+        return repeat
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    path: Path
+    """For messages. It may lead into an archive."""
+    name: str
+    """For ids."""
+    suffix: str
+    """In lower case, without that of any compression."""
+    found: bool
+    """In a folder or an archive, rather than named by the user."""
+    stream: BufferedReader
+    head: bytes
+    reading: Reading
+
+    @property
+    def encoding(self) -> str | None:
+        """That of a byte-order mark, which cannot be wrong, or else the user's."""
+        marked = (name for mark, name in _MARKED_ENCODINGS.items() if self.head.startswith(mark))
+        return next(marked, self.reading.encoding)
+
+    @property
+    def id_prefix(self) -> str:
+        """For a row with no id. It does not depend on how many files a folder holds today."""
+        return f"{self.name}:" if self.found or self.reading.several else ""
+
+    def note(self, note: Note, place: str = "") -> None:
+        self.reading.notes.add(note, f"{self.path}, {place}" if place else str(self.path))
+
+    def error(self, cause: str, remedy: str = "", *, place: str = "") -> DataError:
+        return DataError.at(self.path, cause, remedy, place=place)
+
+    def opening(self) -> str:
+        """Enough of the text to tell its format. Nothing is consumed."""
+        return self.head[:4096].decode(self.encoding or "utf-8", "replace").lstrip("\ufeff \t\r\n")
+
+    def as_document(
+        self, title: str, text: str, fields: Mapping[str, str] | None = None, page_starts: tuple[int, ...] = ()
+    ) -> Document:
+        """A file with no title of its own has its name for one."""
+        stem = self.name.rpartition("/")[2]
+        stem = stem[: stem.lower().rfind(self.suffix)] if self.suffix else stem
+        title = " ".join(title.encode(errors="replace").decode().split()) or stem.replace("_", " ")
+        return Document(self.name, title, text, {**(fields or {}), "file": self.name}, page_starts)
+
+    def whole(self) -> bytes:
+        return read_whole(self.path, self.stream)
+
+    def whole_text(self, declared: str | None = None) -> str:
+        """For a single document, where an encoding that nobody names can be guessed."""
+        content = self.whole()
+        encoding = self.encoding or declared
+        try:
+            text = content.decode(encoding or "utf-8")
+        except UnicodeDecodeError as error:
+            if encoding:
+                raise self.undecodable(error, 1) from None
+            text = "\0"
+        if "\0" in text:
+            self.note(Note.GUESSED_ENCODING)
+            try:
+                return decode(self.path, content)
+            except DataError as error:
+                raise DataError(error.cause, "Save it as UTF-8, or name its encoding with --encoding.") from None
+        return text.lstrip("\ufeff")
+
+    def text_pieces(self) -> Iterator[str]:
+        """The text, cut anywhere but inside a CRLF."""
+        self._check_for_unmarked_utf16()
+        decoder = codecs.getincrementaldecoder(self.encoding or "utf-8")()
+        line, held = 1, ""
+        try:
+            content = self.stream.read(_PIECE_BYTES)
+            text = decoder.decode(content).lstrip("\ufeff")
+            while content:
+                held = "\r" if text.endswith("\r") else ""
+                yield text.removesuffix(held)
+                line += count_line_ends(text) - len(held)
+                content = self.stream.read(_PIECE_BYTES)
+                text = held + decoder.decode(content, final=not content)
+        except UnicodeError as error:
+            raise self.undecodable(error, line) from None
+        yield text
+
+    def utf8_blocks(self, size: int) -> Iterator[bytes]:
+        """The text as UTF-8, cut anywhere. A file that should already be that is not checked."""
+        if self.encoding not in (None, "utf-8"):
+            yield from (piece.encode() for piece in self.text_pieces())
+            return
+        self._check_for_unmarked_utf16()
+        if self.head.startswith(codecs.BOM_UTF8):
+            self.stream.read(len(codecs.BOM_UTF8))
+        while block := self.stream.read(size):
+            yield block
+
+    def undecodable(self, error: UnicodeError, first_line: int) -> DataError:
+        """`first_line` is that of the bytes that were being decoded."""
+        if isinstance(error, UnicodeDecodeError):
+            first_line += count_line_ends(error.object[: error.start].decode(self.encoding or "utf-8", "replace"))
+        return self.error(
+            f"this is not {(self.encoding or 'utf-8').upper()} text",
+            "Name the file's encoding, as in --encoding cp1256, or save it as UTF-8.",
+            place=f"line {first_line}",
+        )
+
+    def _check_for_unmarked_utf16(self) -> None:
+        if self.encoding is None and b"\0" in self.head[:8]:
+            raise self.undecodable(UnicodeError(), 1)
+
+
+def check_encoding(name: str | None) -> str | None:
+    """Python's own name for it."""
+    if name is None:
+        return None
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise UsageError(f"--encoding {name!r} is not known", "Try utf-8, utf-16, cp1256 or cp1252.") from None
+    return codecs.lookup(name).name.removesuffix("-sig")
+
+
+def read_whole(path: Path, stream: BufferedReader) -> bytes:
+    content = bytearray()
+    while piece := stream.read(_PIECE_BYTES):
+        content += piece
+        if len(content) > MAX_DOCUMENT_BYTES:
+            limit = MAX_DOCUMENT_BYTES // MEGABYTE
+            raise DataError.at(path, f"it has to be read whole, and is over {limit} MB", "Split it into smaller files.")
+    return bytes(content)

@@ -1,0 +1,78 @@
+"""Files that are one document each: plain text, Markdown, HTML and Word."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+
+from jawabu.core.errors import DataError, UsageError
+from jawabu.core.extras import require_extra
+from jawabu.core.limits import MAX_WORD_UNPACKED_BYTES, MEGABYTE
+from jawabu.data.corpora.documents import Document
+from jawabu.data.corpora.html_text import read_page
+from jawabu.data.corpora.sources import Source, check_encoding
+
+_CHARSET = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"---[ \t]*[\r\n]+(.*?)[\r\n](?:---|\.\.\.)[ \t]*(?:[\r\n]|\Z)", re.DOTALL)
+_WORD_STYLES = "p[style-name='Title'] => h1:fresh"
+
+
+def read_text(source: Source) -> Iterator[Document]:
+    yield source.as_document("", source.whole_text())
+
+
+def read_markdown(source: Source) -> Iterator[Document]:
+    from markdown_it import MarkdownIt
+
+    fields, text = _split_front_matter(source.whole_text())
+    page = read_page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
+    yield source.as_document(fields.pop("title", page.heading), page.text, fields)
+
+
+def read_html(source: Source) -> Iterator[Document]:
+    page = read_page(source.whole_text(_declared_encoding(source.head)))
+    yield source.as_document(page.title or page.heading, page.text, {"url": page.url} if page.url else {})
+
+
+def read_word(source: Source) -> Iterator[Document]:
+    require_extra("documents", f"Reading {source.path}")
+    import mammoth
+
+    content = io.BytesIO(source.whole())
+    try:
+        # zipfile gives no more of a member than its declared size, so the sum is a true bound. Pictures are not read.
+        parts = [part for part in zipfile.ZipFile(content).infolist() if part.filename.endswith((".xml", ".rels"))]
+        if sum(part.file_size for part in parts) > MAX_WORD_UNPACKED_BYTES:
+            raise source.error(f"its text unpacks to over {MAX_WORD_UNPACKED_BYTES // MEGABYTE} MB", "Split it.")
+        html = mammoth.convert_to_html(content, style_map=_WORD_STYLES, convert_image=lambda _: []).value
+    except DataError:
+        raise
+    except Exception as error:  # mammoth passes on whatever its zip and XML parsers raise
+        raise source.error(
+            f"this is not a readable Word document ({error})", "Open it and save it as .docx, with no password."
+        ) from error
+    page = read_page(html.replace("↑</a>", "</a>"))  # the link back from each footnote
+    yield source.as_document(page.heading, page.text)
+
+
+def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
+    """The plain fields of a YAML block at the top, and the rest. A block that holds no fields is text."""
+    import yaml
+
+    if block := _FRONT_MATTER.match(text):
+        with suppress(yaml.YAMLError, RecursionError):
+            fields = yaml.load(block[1], yaml.BaseLoader)  # which makes only strings, lists and dicts
+            if isinstance(fields, dict):
+                plain = {name: value for name, value in fields.items() if isinstance(value, str) and value}
+                return plain, text[block.end() :]
+    return {}, text
+
+
+def _declared_encoding(head: bytes) -> str | None:
+    if declared := _CHARSET.search(head):
+        with suppress(UsageError):
+            name = check_encoding(declared[1].decode())
+            # As browsers do. A declaration that could be read as ASCII is not in UTF-16.
+            return {"ascii": "cp1252", "iso8859-1": "cp1252", "utf-16": None}.get(name or "", name)
+    return None

@@ -1,0 +1,76 @@
+"""WikiExtractor's `<doc id url title>` articles. They look like XML, but have no root and are not always escaped."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from jawabu.core.limits import MAX_CORPUS_ROW_BYTES, MEGABYTE
+from jawabu.data.corpora.documents import Document, Note
+from jawabu.data.corpora.sources import Source
+from jawabu.data.tables.delimited import split_lines
+
+OPENING = re.compile(r'<doc\s+\w+="')
+
+# A title may hold quotes, so a value ends only before the next name or the end of the tag.
+_ATTRIBUTE = re.compile(r'(\w+)="(.*?)"(?=\s+\w+="|\s*>\s*$)')
+_ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|#x27|#39);")
+_END = "</doc>"
+_REMEDY = "Each article is a line <doc id=... title=...>, its text, and a line </doc>. Extract or download it again."
+
+
+def read_wikiextractor(source: Source) -> Iterator[Document]:
+    opening, place = "", ""
+    body: list[str] = []
+    size = 0
+    for number, line in enumerate(_lines(source), 1):
+        if OPENING.match(line := line if opening else line.lstrip("\ufeff \t")):
+            if opening:
+                break
+            opening, place, body, size = line, f"line {number}", [], 0
+        elif not opening:
+            if line.strip():
+                raise source.error("there is text outside any article", _REMEDY, place=f"line {number}")
+        elif line.rstrip().endswith(_END):
+            yield from _article(source, opening, [*body, line.rstrip().removesuffix(_END)], place)
+            opening = ""
+        else:
+            body.append(line)
+            size += len(line)
+            _check_size(source, size, place)
+    if opening:
+        raise source.error(f"the article that starts here has no {_END}", _REMEDY, place=place)
+
+
+def _article(source: Source, opening: str, body: list[str], place: str) -> Iterator[Document]:
+    fields = {name: _unescape(value) for name, value in _ATTRIBUTE.findall(opening)}
+    identifier, title = fields.pop("id", "").strip(), fields.pop("title", "")
+    if not identifier:
+        raise source.error("the article has no id", _REMEDY, place=place)
+    title_is_repeated = _unescape(body[0]).strip() == title.strip()
+    text = _unescape("".join(body[title_is_repeated:])).strip()
+    if not text:
+        source.note(Note.EMPTY, place)
+    elif source.reading.is_repeat(identifier, title, text):
+        source.note(Note.REPEATED, place)
+    else:
+        yield Document(identifier, title, text, fields)
+
+
+def _unescape(text: str) -> str:
+    """Only what WikiExtractor escapes. html.unescape alone would also change the "&copy=1" in an address."""
+    return _ESCAPE.sub(lambda escape: html.unescape(escape[0]), text)
+
+
+def _lines(source: Source) -> Iterator[str]:
+    unfinished = ""
+    for piece in source.text_pieces():
+        lines = split_lines(unfinished + piece)
+        unfinished = lines.pop() if lines and not lines[-1].endswith(("\n", "\r")) else ""
+        _check_size(source, len(unfinished), "")
+        yield from lines
+    yield unfinished
+
+
+def _check_size(source: Source, size: int, place: str) -> None:
+    if size > MAX_CORPUS_ROW_BYTES:
+        raise source.error(f"an article is over {MAX_CORPUS_ROW_BYTES // MEGABYTE} MB", _REMEDY, place=place)

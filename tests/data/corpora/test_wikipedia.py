@@ -1,0 +1,73 @@
+import json
+import re
+
+import pytest
+
+from jawabu.core.errors import DataError
+from jawabu.data.corpora import Document, read_documents
+
+EXTRACTED = '<doc id="7" url="https://w/?curid=7" title="The "A" &amp; B">\nThe "A" & B\n\n1 &lt; 2\nmore\n\n</doc>\n'
+
+DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
+<siteinfo><base>https://sw.wikipedia.org/wiki/Mwanzo</base>
+<namespaces><namespace key="6">Picha</namespace><namespace key="14">Jamii</namespace></namespaces></siteinfo>
+<page><title>Mto: Nile</title><ns>0</ns><id>1</id>
+<revision><id>90</id><text>old</text></revision>
+<revision><id>91</id><timestamp>2020-01-02T03:04:05Z</timestamp><contributor><id>5</id></contributor>
+<text>{{Sanduku|a={{b}}}}[[Picha:N.jpg|thumb|[[Mto]] huu]]__NOTOC__
+'''Nile''' ({{lang|ar}}) ni [[mto|mto mrefu]]&lt;ref&gt;Kitabu&lt;/ref&gt; wa [[Afrika]].&lt;!-- x --&gt;
+== Historia ==
+{|
+| seli
+|}
+* [https://example.org Tovuti]&amp;nbsp;yake
+[[Jamii:Mito]] [[en:Nile]]</text></revision></page>
+<page><title>Nili</title><ns>0</ns><id>2</id><redirect title="Nile"/><revision><text>#R [[N]]</text></revision></page>
+<page><title>Mazungumzo</title><ns>1</ns><id>3</id><revision><text>talk</text></revision></page>
+</mediawiki>"""
+
+
+def documents(*paths):
+    return list(read_documents(paths, report=print))
+
+
+def test_both_forms_of_wikiextractor_output(write, small_blocks):
+    expected = [Document("7", 'The "A" & B', "1 < 2\nmore", {"url": "https://w/?curid=7"})]
+    assert documents(write("tags/AA/wiki_00", EXTRACTED).parents[1]) == expected
+    record = {"id": "7", "url": "https://w/?curid=7", "title": 'The "A" & B', "text": "1 < 2\nmore"}
+    assert documents(write("json/AA/wiki_00", json.dumps(record)).parents[1]) == expected
+
+
+@pytest.mark.parametrize("after", ["", EXTRACTED])
+def test_an_article_with_no_end_is_named(write, after):
+    with pytest.raises(DataError, match="line 8: the article that starts here has no </doc>"):
+        documents(write("wiki_00", EXTRACTED + EXTRACTED.removesuffix("</doc>\n") + after))
+
+
+def test_a_dump_gives_the_prose_of_its_articles(write):
+    metadata = {"url": "https://sw.wikipedia.org/wiki?curid=1", "date": "2020-01-02"}
+    assert documents(write("swwiki.xml-p1p9", DUMP)) == [
+        Document("1", "Mto: Nile", "Nile ni mto mrefu wa Afrika.\nHistoria\nTovuti\xa0yake", metadata)
+    ]
+
+
+def test_a_dump_that_is_cut_off_or_defines_entities_is_refused(write):
+    with pytest.raises(DataError, match="line 17: the dump is cut off"):
+        documents(write("a.xml", DUMP.removesuffix("</mediawiki>")))
+    with pytest.raises(DataError, match="DOCTYPE"):
+        documents(write("b.xml", '<!DOCTYPE mediawiki [<!ENTITY a "aaaa">]>' + DUMP))
+
+
+def test_real_dumps(shared):
+    bulgarian, *english = documents(shared / "data/mediawiki_xml")
+    assert (bulgarian.id, bulgarian.title) == ("558", "Григориански календар")
+    assert len(english) == 5
+    for article in (bulgarian, *english):
+        assert not re.search(r"\{\{|\[\[|\{\||<ref|'''|thumb\|", article.text)
+
+
+def test_real_extracted_articles(shared):
+    articles = documents(shared / "data/arwiki/ar_07.tar.gz")
+    assert len(articles) >= 139
+    assert all(article.metadata["url"].endswith(f"curid={article.id}") for article in articles)
+    assert not any("<doc" in article.text for article in articles)
