@@ -10,10 +10,15 @@ from typing import Annotated
 import typer
 
 from jawabu import JawabuError, __version__
+from jawabu.cli.compare import compare_command
 from jawabu.cli.eval import eval_command
 from jawabu.cli.export import export_command
+from jawabu.cli.index import index_command
 from jawabu.cli.languages import languages_command
+from jawabu.cli.report import report_command
+from jawabu.cli.search import search_command
 from jawabu.cli.tasks import tasks_command
+from jawabu.cli.translate import translate_command
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -22,7 +27,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("eval", no_args_is_help=True)(eval_command)
+app.command("compare", no_args_is_help=True)(compare_command)
+app.command("report", no_args_is_help=True)(report_command)
+app.command("translate", no_args_is_help=True)(translate_command)
 app.command("export", no_args_is_help=True)(export_command)
+app.command("index", no_args_is_help=True)(index_command)
+app.command("search", no_args_is_help=True)(search_command)
 app.command("tasks")(tasks_command)
 app.command("languages")(languages_command)
 

@@ -1,61 +1,67 @@
 """`jawabu eval`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import jawabu
+from jawabu.cli import options
+from jawabu.cli.options import hosted, items, local, output, prompts, translation
 from jawabu.cli.output import JsonFlag, console, print_json, show
 
-
-def _in_panel(panel: str) -> Any:
-    return lambda text, *names, **more: typer.Option(
-        *names, help=text, rich_help_panel=panel, show_default=False, **more
-    )
-
-
-_items, _prompts, _local, _output = map(_in_panel, ("Items", "Prompts", "Local models", "Output"))
+_SPECS = (
+    "hf:NAME, hf:FOLDER, openai:NAME, anthropic:NAME, cohere:NAME, file:PATH, baseline:random or baseline:majority."
+)
 
 
 def eval_command(
     tasks: Annotated[list[str], typer.Argument(help="Benchmarks, or a kind for your own file. See: jawabu tasks")],
-    model: Annotated[
-        str, typer.Option(metavar="SPEC", help="hf:NAME, hf:FOLDER, file:PATH, baseline:random or baseline:majority.")
-    ],
+    model: Annotated[str, typer.Option(metavar="SPEC", help=_SPECS)],
     languages: Annotated[
-        list[str] | None, _items("Codes or names, with commas; african; or all (default).", "--lang")
+        list[str] | None, items("Codes or names, with commas; african; all (default).", "--lang")
     ] = None,
-    data: Annotated[Path | None, _items("A file or folder. Default: download from the Hub.")] = None,
-    data_revision: Annotated[str | None, _items("The Hub commit or tag of the data.")] = None,
-    split: Annotated[str, _items("Default: test.")] = "test",
-    limit: Annotated[int | None, _items("The first N rows of each language.", metavar="N")] = None,
-    sample: Annotated[int | None, _items("N seeded rows, the same items in every language.", metavar="N")] = None,
-    prompt: Annotated[list[str] | None, _prompts("A built-in name, a Jinja file, or all. Repeatable.")] = None,
-    system: Annotated[str | None, _prompts("A system message.")] = None,
-    shots: Annotated[list[str] | None, _prompts("A number, or paper for 5, 5 and 8. Repeatable.", metavar="N")] = None,
-    shots_from: Annotated[Path | None, _prompts("Take the first rows of this file, or of each language's.")] = None,
-    seed: Annotated[list[str] | None, _prompts("For shots and --sample. Default: 0. Repeatable.", metavar="N")] = None,
-    method: Annotated[str | None, _prompts("loglikelihood (default where possible) or generate.")] = None,
-    max_tokens: Annotated[int | None, _prompts("New tokens in a reply. Default: 512 for maths.", metavar="N")] = None,
-    chat: Annotated[bool | None, _local("Use the chat template. Default: no.", "--chat/--no-chat")] = None,
-    dtype: Annotated[str | None, _local("Default: float32 on a CPU, else the checkpoint's.")] = None,
-    device: Annotated[str | None, _local("cpu, cuda (all GPUs), cuda:N or mps. Default: the best.")] = None,
-    context_length: Annotated[int | None, _local("Replaces the limit in the model's config.", metavar="N")] = None,
-    plain: Annotated[bool, _local("Take the slow reference path.", "--plain")] = False,
-    trust_remote_code: Annotated[bool, _local("Run code that comes with the model.", "--trust-remote-code")] = False,
-    out: Annotated[Path | None, _output("The run folder. Default: a new one under ./runs.")] = None,
-    cache: Annotated[bool, _output("Keep outputs, and reuse them. Default: yes.", "--cache/--no-cache")] = True,
+    data: Annotated[Path | None, items("A file or folder. Default: download from the Hub.")] = None,
+    data_revision: Annotated[str | None, items("The Hub commit or tag of the data.")] = None,
+    split: Annotated[str, items("Default: test.")] = "test",
+    limit: options.Limit = None,
+    sample: Annotated[int | None, items("N seeded rows, the same items in every language.", metavar="N")] = None,
+    prompt: Annotated[list[str] | None, prompts("A built-in name, a Jinja file, or all. Repeatable.")] = None,
+    system: Annotated[str | None, prompts("A system message.")] = None,
+    shots: Annotated[list[str] | None, prompts("A number, or paper for 5, 5 and 8. Repeatable.", metavar="N")] = None,
+    shots_from: Annotated[Path | None, prompts("Take the first rows of this file, or of each language's.")] = None,
+    seed: Annotated[list[str] | None, prompts("For shots and --sample. Default: 0. Repeatable.", metavar="N")] = None,
+    method: Annotated[str | None, prompts("loglikelihood (default where possible) or generate.")] = None,
+    max_tokens: Annotated[int | None, prompts("New tokens in a reply. Default: 512 for maths.", metavar="N")] = None,
+    setting: Annotated[list[str] | None, translation("in-language (default) or translate-test. Repeatable.")] = None,
+    translator: Annotated[
+        str | None, translation("A model, or published for the authors' translations. Default: NLLB.", metavar="SPEC")
+    ] = None,
+    translator_base_url: Annotated[str | None, translation("As --base-url.", metavar="URL")] = None,
+    translator_api_key_env: Annotated[str | None, translation("As --api-key-env.", metavar="NAME")] = None,
+    chat: Annotated[bool | None, local("Use the chat template. Default: no.", "--chat/--no-chat")] = None,
+    dtype: options.Dtype = None,
+    device: options.Device = None,
+    context_length: Annotated[int | None, local("Replaces the limit in the model's config.", metavar="N")] = None,
+    plain: Annotated[bool, local("Take the slow reference path.", "--plain")] = False,
+    trust_remote_code: options.TrustRemoteCode = False,
+    base_url: options.BaseUrl = None,
+    api_key_env: options.ApiKeyEnv = None,
+    concurrency: options.Concurrency = None,
+    requests_per_minute: options.RequestsPerMinute = None,
+    timeout: Annotated[float | None, hosted("Seconds to wait for one reply.", metavar="N")] = None,
+    reasoning_effort: Annotated[str | None, hosted("For reasoning models, such as low or high.")] = None,
+    dry_run: Annotated[bool, hosted("Send nothing, and show what is still to pay for.", "--dry-run")] = False,
+    out: Annotated[Path | None, output("The run folder. Default: a new one under ./runs.")] = None,
+    cache: options.UseCache = True,
     as_json: JsonFlag = False,
 ) -> None:
     """Evaluate a model. Run the same command again to resume it."""
-    options = dict(locals())  # the parameters are those of jawabu.evaluate
-    del options["as_json"]
-    run = jawabu.evaluate(**options)
-    if as_json:
-        print_json(run.to_json())
-    else:
-        from jawabu.reporting.terminal import run_tables
+    run = jawabu.evaluate(**options.for_python(locals()))
+    from jawabu.reporting import terminal
 
-        show(run_tables(run, console().width))
+    if dry_run:
+        print_json({"dry_run": True} | run.usage) if as_json else show(terminal.dry_run_tables(run.usage))
+        return
+    print_json(run.to_json()) if as_json else show(terminal.run_tables(run, console().width))
     raise typer.Exit(1 if run.incomplete else 0)

@@ -4,8 +4,9 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from platformdirs import user_data_path
 
@@ -35,17 +36,25 @@ def partial_path(path: Path) -> Path:
 
 
 @contextmanager
-def atomic_text(path: Path) -> Iterator[TextIO]:
-    """A UTF-8 file that replaces `path` once it is complete. After any failure, `path` is as it was."""
+def atomic_bytes(path: Path) -> Iterator[BinaryIO]:
+    """A file that replaces `path` once it is complete. After any failure, `path` is as it was."""
     partial = partial_path(path)
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            # A lone surrogate in a model's reply becomes the escape that JSON reads back.
-            with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            with partial.open("wb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_text(path: Path) -> Iterator[TextIO]:
+    """As `atomic_bytes`, in UTF-8. A lone surrogate in a model's reply becomes the escape that JSON reads back."""
+    with atomic_bytes(path) as file:
+        text = TextIOWrapper(file, encoding="utf-8", errors="backslashreplace", newline="")
+        yield text
+        text.detach()

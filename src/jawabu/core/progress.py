@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
+from typing import Literal
 
 Advance = Callable[[int], None]
 
@@ -29,26 +30,26 @@ def announce(step: str) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Advance]:
+def progress(label: str, total: int, unit: Literal["items", "bytes"] = "items") -> Iterator[Advance]:
     """Yields a function to call with the number of units just finished."""
     if not _shown.get():
         yield lambda _: None
     elif sys.stderr.isatty():
-        with _bar(label, total) as advance:
+        with _bar(label, total, unit == "bytes") as advance:
             yield advance
     else:
-        yield _Lines(label, total).advance
+        yield _Lines(label, total, unit == "bytes").advance
 
 
 @contextmanager
-def _bar(label: str, total: int) -> Iterator[Advance]:
+def _bar(label: str, total: int, in_bytes: bool) -> Iterator[Advance]:
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, DownloadColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),
-        MofNCompleteColumn(),
+        DownloadColumn() if in_bytes else MofNCompleteColumn(),
         TimeRemainingColumn(elapsed_when_finished=True),
     )
     # Outputs come in bursts, so the speed is taken over minutes.
@@ -59,7 +60,8 @@ def _bar(label: str, total: int) -> Iterator[Advance]:
 
 
 class _Lines:
-    def __init__(self, label: str, total: int) -> None:
+    def __init__(self, label: str, total: int, in_bytes: bool) -> None:
+        self._in_bytes = in_bytes
         self._label = label
         self._total = total
         self._done = 0
@@ -75,4 +77,9 @@ class _Lines:
         spent = now - self._started
         seconds = spent if finished else spent / self._done * (self._total - self._done)
         clock = timedelta(seconds=round(seconds))
-        announce(f"{self._label}: {self._done:,}/{self._total:,}, {f'in {clock}' if finished else f'{clock} left'}")
+        share = (
+            f"{self._done / 1e6:,.1f}/{self._total / 1e6:,.1f} MB"
+            if self._in_bytes
+            else f"{self._done:,}/{self._total:,}"
+        )
+        announce(f"{self._label}: {share}, {f'in {clock}' if finished else f'{clock} left'}")

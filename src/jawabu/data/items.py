@@ -1,9 +1,11 @@
 """The items of each task kind, and a data set of them. Their text is exactly what the file holds."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from string import ascii_uppercase
+from typing import Any, Self
 
 NLI_LABELS = ("entailment", "neutral", "contradiction")
 LETTERS = tuple(ascii_uppercase)
@@ -23,9 +25,17 @@ class Item:
         raise NotImplementedError
 
     @property
-    def texts(self) -> tuple[str, ...]:
-        """The text that is in the item's language, which is what a translator would change."""
+    def named_texts(self) -> dict[str, str]:
+        """All that is in the item's language, which is what a translator changes."""
         raise NotImplementedError
+
+    def with_texts(self, texts: Mapping[str, Any]) -> Self:
+        return replace(self, **texts)
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """The text that a model is shown."""
+        return tuple(self.named_texts.values())
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -49,8 +59,8 @@ class NliItem(Item):
         return self.label
 
     @property
-    def texts(self) -> tuple[str, ...]:
-        return (self.premise, self.hypothesis)
+    def named_texts(self) -> dict[str, str]:
+        return {"premise": self.premise, "hypothesis": self.hypothesis}
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -70,8 +80,11 @@ class ChoiceItem(Item):
         return self.answer
 
     @property
-    def texts(self) -> tuple[str, ...]:
-        return (self.question, *self.choices)
+    def named_texts(self) -> dict[str, str]:
+        return {"question": self.question} | dict(zip(self.options, self.choices, strict=True))
+
+    def with_texts(self, texts: Mapping[str, Any]) -> Self:
+        return replace(self, question=texts["question"], choices=tuple(texts[letter] for letter in self.options))
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -92,6 +105,10 @@ class MathItem(Item):
     @property
     def gold(self) -> str:
         return f"{self.answer.normalize():f}"
+
+    @property
+    def named_texts(self) -> dict[str, str]:
+        return {"question": self.question} | ({"solution": self.solution} if self.solution else {})
 
     @property
     def texts(self) -> tuple[str, ...]:

@@ -106,6 +106,16 @@ def open_sources(
     return [Source(benchmark, _locate(benchmark, data, revision, translated), translated) for benchmark in chosen]
 
 
+def holds_translations(tasks: Sequence[str], data: Path | None) -> bool:
+    """Whether `data` has the authors' translations into English of all these tasks."""
+    if data is None or not data.is_dir():
+        return False
+    return "translate" in folder_key(data.resolve().name) or all(
+        find_task_folder(data, [name + _TRANSLATED for name in benchmark.folders])
+        for benchmark in _resolve_tasks(tasks)
+    )
+
+
 def load_shots_file(path: Path, kind: str, language: str) -> Dataset:
     """Shots from a file, or from a folder's LANG.ext, LANG/dev.ext or LANG/train.ext (also under data/)."""
     path = path.expanduser()

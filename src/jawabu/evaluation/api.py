@@ -3,25 +3,38 @@
 import logging
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal, overload
 
+from jawabu.core.errors import ModelError, UsageError
+from jawabu.core.options import PathName, check_positive, optional_path, several, whole_numbers, words
 from jawabu.core.progress import progress_shown
-from jawabu.evaluation.execute import execute
+from jawabu.evaluation.execute import answer_cells, execute
 from jawabu.evaluation.plan import plan_cells
 from jawabu.evaluation.run import Run, RunWriter
-from jawabu.evaluation.settings import Settings, check_positive, several, whole_numbers, words
+from jawabu.evaluation.settings import IN_LANGUAGE, LOGLIKELIHOOD, PUBLISHED, TRANSLATE_TEST, Settings
+from jawabu.evaluation.translate_test import translate_plans
 from jawabu.models.cache import Cache
 from jawabu.models.options import ModelOptions
+from jawabu.models.serving import Server
 from jawabu.models.specs import open_model
-
-PathName = str | PathLike[str]
+from jawabu.translation.translator import DEFAULT_TRANSLATOR, Translator
 
 _log = logging.getLogger("jawabu")
 
 
-def evaluate(
+@dataclass(frozen=True)
+class DryRun:
+    """What a run would send. Input tokens are estimated, and output tokens are the most that it could use."""
+
+    usage: dict[str, int]
+
+
+@overload
+def evaluate(tasks: str | Iterable[str], model: Any, *, dry_run: Literal[True], **options: Any) -> DryRun: ...
+@overload
+def evaluate(tasks: str | Iterable[str], model: Any, *, dry_run: Literal[False] = False, **options: Any) -> Run: ...
+def evaluate(  # type: ignore[misc]
     tasks: str | Iterable[str],
     model: Any,
     *,
@@ -40,16 +53,27 @@ def evaluate(
     seed: int | str | Iterable[int | str] = 0,
     method: str | None = None,
     max_tokens: int | None = None,
+    setting: str | Iterable[str] | None = None,
+    translator: Any = None,
+    translator_base_url: str | None = None,
+    translator_api_key_env: str | None = None,
     chat: bool | None = None,
     dtype: str | None = None,
     device: str | None = None,
     context_length: int | None = None,
     plain: bool = False,
     trust_remote_code: bool = False,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    concurrency: int | None = None,
+    requests_per_minute: float | None = None,
+    timeout: float | None = None,
+    reasoning_effort: str | None = None,
+    dry_run: bool = False,
     out: PathName | None = None,
     cache: bool = True,
     progress: bool = True,
-) -> Run:
+) -> Run | DryRun:
     """Evaluate a model, write the run folder and return the run. The same call again resumes it.
 
     The keywords mirror the options of `jawabu eval`. `model` is a spec such as "hf:NAME", a loaded transformers
@@ -59,40 +83,82 @@ def evaluate(
     settings = Settings(
         tasks=words(tasks),
         languages=words(languages),
-        data=_path(data),
+        data=optional_path(data),
         data_revision=data_revision,
         split=split,
         limit=limit,
         sample=sample,
-        prompts=tuple(map(str, several(prompt))),
+        prompts=several(prompt),
         system=system or "",
         shots=words(shots) or ("0",),
-        shots_from=_path(shots_from),
+        shots_from=optional_path(shots_from),
         seeds=whole_numbers("--seed", seed) or (0,),
         method=method and method.lower(),
         max_tokens=max_tokens,
+        settings=words(setting) or (TRANSLATE_TEST if translator else IN_LANGUAGE,),
+        published=None if translator is None else translator == PUBLISHED,
     )
-    check_positive(context_length=context_length)
-    options = ModelOptions(
+    if translator and TRANSLATE_TEST not in settings.settings:
+        raise UsageError("--translator is for translate-test", f"Add --setting {TRANSLATE_TEST}.")
+    check_positive(
+        context_length=context_length, concurrency=concurrency, requests_per_minute=requests_per_minute, timeout=timeout
+    )
+    for_both = ModelOptions(
+        device=device,
+        trust_remote_code=trust_remote_code,
+        concurrency=concurrency,
+        requests_per_minute=requests_per_minute,
+        timeout=timeout,
+        dry_run=dry_run,
+    )
+    options = replace(
+        for_both,
         chat=chat,
         dtype=dtype,
-        device=device,
         context_length=context_length,
         plain=plain,
-        trust_remote_code=trust_remote_code,
         seed=settings.seeds[0],
+        base_url=base_url,
+        api_key_env=api_key_env,
+        reasoning_effort=reasoning_effort,
+        max_tokens_given=max_tokens is not None,
+        scoring_required=settings.method == LOGLIKELIHOOD,
     )
     with ExitStack() as stack:
         stack.enter_context(progress_shown(progress))
         plans = plan_cells(settings)
-        writer = stack.enter_context(closing(RunWriter(_path(out))))
+        writer = stack.enter_context(closing(RunWriter(optional_path(out))))
         opened = stack.enter_context(closing(open_model(model, options, tokenizer=tokenizer, name=model_name)))
-        store = stack.enter_context(closing(Cache())) if cache and opened.cached else None
-        run = execute(plans, opened, store, writer)
+        translating = any(plan.awaits_translation for plan in plans)
+        store = stack.enter_context(closing(Cache())) if cache and (opened.cached or translating) else None
+        warnings: list[str] = []
+        usage = {}
+        if translating:
+            for plan in plans:  # what would stop the run must do so before the translation is paid for
+                plan.method(opened)
+                plan.fill(plan.items[0])
+            own = replace(for_both, base_url=translator_base_url, api_key_env=translator_api_key_env)
+            server = Server(store, dry_run=dry_run)
+            with closing(_open_translator(translator, own)) as engine:
+                plans, warnings = translate_plans(plans, engine, server)
+            usage = {f"translator_{name}": count for name, count in server.usage.items()}
+        server = Server(store, dry_run=dry_run)
+        if dry_run:
+            list(answer_cells(plans, opened, server))
+            return DryRun(dict(server.usage) | usage)
+        run = execute(plans, opened, server, writer, warnings, usage)
     for warning in run.warnings:
         _log.warning(warning)
     return run
 
 
-def _path(name: PathName | None) -> Path | None:
-    return None if name is None else Path(name).expanduser()
+def _open_translator(spec: Any, options: ModelOptions) -> Translator:
+    try:
+        return Translator(spec or DEFAULT_TRANSLATOR, options)
+    except ModelError as error:
+        if spec:
+            raise
+        raise ModelError(
+            f"the default translator cannot be had: {error.cause}",
+            f"Name another with --translator, or use the authors' translations with --translator {PUBLISHED}.",
+        ) from error

@@ -1,16 +1,17 @@
 """A run's cells, with all their data read and checked before any model loads."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 
 from jawabu.core.errors import UsageError
 from jawabu.core.hashing import digest
 from jawabu.data.items import Dataset, Item
-from jawabu.data.sources import Source, open_sources
+from jawabu.data.sources import Source, holds_translations, open_sources
 from jawabu.evaluation import selection
 from jawabu.evaluation.records import Cell
-from jawabu.evaluation.settings import GENERATE, IN_LANGUAGE, LOGLIKELIHOOD, Settings
+from jawabu.evaluation.settings import GENERATE, LOGLIKELIHOOD, PIVOT, PUBLISHED, TRANSLATE_TEST, Settings
 from jawabu.models.base import Model
 from jawabu.models.requests import GenerateRequest, Origin, Prompt, Request, ScoreRequest, Shot
 from jawabu.tasks.base import SCORER_VERSION
@@ -32,10 +33,19 @@ class CellPlan:
     origin: str
     notice: str
     settings: Settings
+    translator: str = ""
+    """What made `items` English, once something has."""
+    originals: tuple[Item, ...] = ()
+    failures: Mapping[str, str] = field(default_factory=dict)
+    """By id, why an item could not be translated."""
+
+    @property
+    def awaits_translation(self) -> bool:
+        return self.cell.setting == TRANSLATE_TEST and not self.translator
 
     @cached_property
     def text_language(self) -> Language:
-        return get_language(self.cell.language)
+        return get_language(PIVOT if self.translator else self.cell.language)
 
     def method(self, model: Model) -> str:
         obstacle = None
@@ -79,11 +89,13 @@ class CellPlan:
             "task": cell.task,
             "language": cell.language,
             "setting": cell.setting,
-            "data": _content_hash(self.items),
+            "data": _content_hash(self.originals or self.items),
             "prompt": f"{cell.prompt}@{self.template.version}",
             "shots": f"{cell.shots}@{_content_hash(self.shots)}" if self.shots else "0",
             "method": self.method(model),
         }
+        if self.translator:
+            conditions["translator"] = self.translator
         if self.settings.system:
             conditions["system"] = digest(self.settings.system)[:8]
         if conditions["method"] == GENERATE:
@@ -92,50 +104,58 @@ class CellPlan:
 
 
 def plan_cells(settings: Settings) -> list[CellPlan]:
-    sources = open_sources(settings.tasks, settings.data, revision=settings.data_revision)
+    """In the order of the tasks."""
+    plans = [plan for setting in settings.settings for plan in _cells_of_setting(setting, settings)]
+    if not plans:
+        raise UsageError("translate-test translates into English", "Choose other languages with --lang.")
+    tasks = list(dict.fromkeys(plan.cell.task for plan in plans))
+    return sorted(plans, key=lambda plan: tasks.index(plan.cell.task))
+
+
+def _cells_of_setting(setting: str, settings: Settings) -> Iterator[CellPlan]:
+    published = setting == TRANSLATE_TEST and (
+        holds_translations(settings.tasks, settings.data) if settings.published is None else settings.published
+    )
+    sources = open_sources(settings.tasks, settings.data, revision=settings.data_revision, translated=published)
     templates = choose_templates([source.kind for source in sources], settings.prompts)
-    plans: list[CellPlan] = []
-    for source, languages in zip(sources, selection.choose_languages(sources, settings), strict=True):
+    for source, languages in zip(sources, selection.choose_languages(sources, settings, setting), strict=True):
+        if setting == TRANSLATE_TEST and not published and "und" in languages:
+            raise UsageError("a translator must be told the file's language", "Name it with --lang.")
         datasets = [source.load(language, settings.split) for language in languages]
         for dataset, items in zip(datasets, selection.choose_items(datasets, settings), strict=True):
-            plans += _cells_of(source, dataset, items, templates[source.kind], settings)
-    return plans
-
-
-def _cells_of(
-    source: Source, dataset: Dataset, items: tuple[Item, ...], templates: Sequence[Template], settings: Settings
-) -> Iterator[CellPlan]:
-    for seed, shots in _shot_sets(source, dataset, items, settings):
-        for template in templates:
-            cell = Cell(
-                task=source.task,
-                language=dataset.language,
-                setting=IN_LANGUAGE,
-                prompt=template.name,
-                shots=len(shots),
-                seed=seed,
-            )
-            yield CellPlan(
-                cell=cell,
-                kind=TASK_KINDS[source.kind],
-                template=template,
-                items=items,
-                shots=shots,
-                origin=dataset.origin,
-                notice=source.notice,
-                settings=settings,
-            )
+            shot_sets = _shot_sets(source, dataset, items, settings, published)
+            for (seed, shots), template in product(shot_sets, templates[source.kind]):
+                yield CellPlan(
+                    cell=Cell(
+                        task=source.task,
+                        language=dataset.language,
+                        setting=setting,
+                        prompt=template.name,
+                        shots=len(shots),
+                        seed=seed,
+                    ),
+                    kind=TASK_KINDS[source.kind],
+                    template=template,
+                    items=items,
+                    shots=shots,
+                    origin=dataset.origin,
+                    notice=source.notice,
+                    settings=settings,
+                    translator=PUBLISHED if published else "",
+                )
 
 
 def _shot_sets(
-    source: Source, dataset: Dataset, items: tuple[Item, ...], settings: Settings
+    source: Source, dataset: Dataset, items: tuple[Item, ...], settings: Settings, published: bool
 ) -> Iterator[tuple[int | None, tuple[Item, ...]]]:
     paper = TASK_KINDS[source.kind].paper_shots
     for count in dict.fromkeys(paper if count == "paper" else int(count) for count in settings.shots):
         if not count:
             yield None, ()
             continue
-        pool = selection.shot_pool(source, dataset, settings)
+        if published and not settings.shots_from:  # only the test split was translated, so the shots are English
+            (source,) = open_sources([source.task], settings.data)
+        pool = selection.shot_pool(source, replace(dataset, language=PIVOT) if published else dataset, settings)
         if settings.shots_from:
             yield None, selection.first_shots(pool, count, items)
         else:

@@ -39,6 +39,8 @@ class ItemRecord(Cell):
     id: str
     key: str
     """The same for an item and its translations."""
+    wording: str | None = None
+    """A hash of the item's text in its own language, by which a comparison sees that it has changed."""
     subject: str = ""
     original: dict[str, str] | None = None
     """In translate-test, the item's texts by field name; `translation` has the same in English."""
@@ -56,7 +58,9 @@ class ItemRecord(Cell):
 
     def to_json(self) -> dict[str, Any]:
         absent = {"output" if self.loglikelihoods else "loglikelihoods"}
-        absent |= {name for name in ("subject", "original", "translation", "dropped_shots", "error") if not getattr(self, name)}
+        absent |= {
+            name for name in ("subject", "original", "translation", "dropped_shots", "error") if not getattr(self, name)
+        }
         first = {"task": self.task, "language": self.language}
         return first | {name: value for name, value in vars(self).items() if name not in absent}
 

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from jawabu.core.errors import DataError, MissingExtraError, StorageError, UsageError
-from jawabu.core.files import atomic_text, partial_path, writing_to
+from jawabu.core.files import atomic_bytes, atomic_text, partial_path, writing_to
 from jawabu.core.hashing import file_digest
 from jawabu.evaluation.records import Average, ItemRecord, Result
+from jawabu.evaluation.spread import Spread, spreads
 
 FORMAT_VERSION = 1
 _SUMMARY = "run.json"
@@ -48,6 +49,11 @@ class Run:
     def incomplete(self) -> bool:
         return any(result.incomplete for result in self.results)
 
+    @property
+    def spreads(self) -> list[Spread]:
+        """Best, mean and spread, wherever the run has several prompts or several seeds."""
+        return spreads([*self.results, *(average for average in self.averages if len(average.languages) > 1)])
+
     @cached_property
     def items(self) -> Items:
         return Items(self.iter_items())
@@ -71,6 +77,7 @@ class Run:
             "incomplete": self.incomplete,
             "results": [{"task": result.task, "language": result.language} | asdict(result) for result in self.results],
             "averages": [asdict(average) for average in self.averages],
+            "spreads": [asdict(spread) for spread in self.spreads],
             "warnings": list(self.warnings),
             "usage": self.usage,
         }
@@ -152,11 +159,9 @@ class RunWriter:
         try:
             with writing_to(run.path):
                 staging.mkdir(parents=True)
-                with (staging / _ITEMS).open("wb") as file:
+                with atomic_bytes(staging / _ITEMS) as file:
                     self._items.seek(0)
                     shutil.copyfileobj(self._items, file)
-                    file.flush()
-                    os.fsync(file.fileno())
                 with atomic_text(staging / _SUMMARY) as text:
                     json.dump({"format": FORMAT_VERSION} | summary, text, ensure_ascii=False, indent=1)
                 if not folder.exists():

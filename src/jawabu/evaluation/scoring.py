@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
+from jawabu.core.hashing import digest
 from jawabu.data.items import Item
 from jawabu.evaluation.plan import CellPlan
 from jawabu.evaluation.records import OUTCOMES, ItemRecord, Outcome, Result, Tokens
@@ -21,7 +22,13 @@ _WITHOUT_AN_ANSWER: dict[str, Outcome] = {
 }
 
 
-def score_item(plan: CellPlan, item: Item, request: Request, output: Output) -> ItemRecord:
+def score_items(plan: CellPlan, requests: Sequence[Request], outputs: Sequence[Output]) -> list[ItemRecord]:
+    originals = plan.originals or [None] * len(plan.items)
+    return [_score_item(plan, *parts) for parts in zip(plan.items, originals, requests, outputs, strict=True)]
+
+
+def _score_item(plan: CellPlan, item: Item, original: Item | None, request: Request, output: Output) -> ItemRecord:
+    own_language = original if plan.translator else item
     prediction = None
     reply = (output.text or "") if output.status in ("complete", "cut-off") else ""
     if output.loglikelihoods:
@@ -36,7 +43,10 @@ def score_item(plan: CellPlan, item: Item, request: Request, output: Output) -> 
         **vars(plan.cell),
         id=item.id,
         key=item.key,
+        wording=digest(own_language.texts)[:8] if own_language else None,
         subject=item.group,
+        original={name: original.named_texts[name] for name in item.named_texts} if original else None,
+        translation=item.named_texts if plan.translator and item.id not in plan.failures else None,
         input=output.input or request.prompt.plain(),
         loglikelihoods=output.loglikelihoods,
         output=output.text,

@@ -8,7 +8,7 @@ from jawabu.core.hashing import seeded_number
 from jawabu.data.items import Dataset, Item
 from jawabu.data.sampling import sample_items
 from jawabu.data.sources import Source, load_shots_file
-from jawabu.evaluation.settings import Settings
+from jawabu.evaluation.settings import PIVOT, TRANSLATE_TEST, Settings
 from jawabu.text.languages import african_codes, all_languages, resolve_code
 
 REFERENCE_LANGUAGES = ("eng", "fra")
@@ -19,7 +19,7 @@ def reading_order(code: str) -> tuple[bool, str]:
     return code not in REFERENCE_LANGUAGES, code
 
 
-def choose_languages(sources: Sequence[Source], settings: Settings) -> list[list[str]]:
+def choose_languages(sources: Sequence[Source], settings: Settings, setting: str) -> list[list[str]]:
     """For each source. A named language may be missing from some tasks, as Vai is, but not from all."""
     asked = settings.languages or ("all",)
     named = [resolve_code(name) for name in asked if name not in ("all", "african")]
@@ -35,21 +35,22 @@ def choose_languages(sources: Sequence[Source], settings: Settings) -> list[list
             source.load(named[0] if named else "eng", settings.split)  # its error names what there is
         wanted = codes if "all" in asked else [*named, *(african_codes() if "african" in asked else ())]
         chosen.append(sorted(set(wanted) & set(codes), key=reading_order))
+    skipped = [PIVOT] if setting == TRANSLATE_TEST else []
     for code in named:
-        if not any(code in codes for codes in chosen):
+        if code not in skipped and not any(code in codes for codes in chosen):
             there = sorted({code for codes in offered for code in codes or ()})
             names = [language.name.lower() for language in all_languages() if language.code in there]
             guess = "".join(f"Did you mean {near}? " for near in get_close_matches(code, there + names, n=1))
             raise UsageError(
                 f"the data has no {settings.split} split in {code!r}", f"{guess}Choose from: {', '.join(there)}."
             )
-    if not any(chosen):
+    if not any(chosen) and not named:
         raise UsageError("the data has none of the paper's African languages", "Leave out --lang.")
-    return chosen
+    return [[code for code in codes if code not in skipped] for codes in chosen]
 
 
 def choose_items(datasets: Sequence[Dataset], settings: Settings) -> list[tuple[Item, ...]]:
-    if settings.sample:
+    if settings.sample and datasets:
         return sample_items(datasets, settings.sample, settings.seeds[0])
     return [dataset.items[: settings.limit] for dataset in datasets]
 

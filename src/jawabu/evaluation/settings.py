@@ -1,15 +1,15 @@
 """What a run is asked to do, checked and in one form."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from jawabu.core.errors import UsageError
-
-T = TypeVar("T")
+from jawabu.core.options import check_positive
 
 IN_LANGUAGE = "in-language"
+TRANSLATE_TEST = "translate-test"
+PIVOT = "eng"
+PUBLISHED = "published"
 LOGLIKELIHOOD = "loglikelihood"
 GENERATE = "generate"
 
@@ -30,6 +30,9 @@ class Settings:
     seeds: tuple[int, ...] = (0,)
     method: str | None = None
     max_tokens: int | None = None
+    settings: tuple[str, ...] = (IN_LANGUAGE,)
+    published: bool | None = None
+    """Whether translate-test takes the authors' translations. None: if `data` has them."""
 
     def __post_init__(self) -> None:
         check_positive(limit=self.limit, sample=self.sample, max_tokens=self.max_tokens)
@@ -37,6 +40,9 @@ class Settings:
             raise UsageError("--limit and --sample both choose the items", "Use one of them.")
         if self.method not in (None, LOGLIKELIHOOD, GENERATE):
             raise UsageError(f"unknown method {self.method!r}", f"Use {LOGLIKELIHOOD} or {GENERATE}.")
+        for setting in self.settings:
+            if setting not in (IN_LANGUAGE, TRANSLATE_TEST):
+                raise UsageError(f"unknown setting {setting!r}", f"Use {IN_LANGUAGE} or {TRANSLATE_TEST}.")
         for count in self.shots:
             if count != "paper" and not count.isdecimal():
                 raise UsageError(f"--shots cannot be {count!r}", "Give a whole number from 0, or paper.")
@@ -44,29 +50,3 @@ class Settings:
             raise UsageError("--shots-from does not say how many shots to take", "Add --shots N.")
         if self.shots_from and len(self.seeds) > 1:
             raise UsageError("--shots-from takes a file's first rows, whatever the seed", "Give one seed.")
-
-
-def check_positive(**options: float | None) -> None:
-    for name, value in options.items():
-        if value is not None and not value > 0:
-            raise UsageError(f"--{name.replace('_', '-')} is {value}", "It must be more than 0.")
-
-
-def several(value: T | Iterable[T] | None) -> tuple[T, ...]:
-    """An option that takes one value or many, without repeats."""
-    if value is None:
-        return ()
-    return tuple(dict.fromkeys(value)) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)  # type: ignore[return-value]
-
-
-def words(value: object) -> tuple[str, ...]:
-    """As `several`, and each value may be a list with commas."""
-    parts = (part.strip().lower() for one in several(value) for part in str(one).split(","))
-    return tuple(dict.fromkeys(filter(None, parts)))
-
-
-def whole_numbers(option: str, value: object) -> tuple[int, ...]:
-    try:
-        return tuple(int(word) for word in words(value))
-    except ValueError as error:
-        raise UsageError(f"{option} cannot be {value!r}", "Give whole numbers.") from error

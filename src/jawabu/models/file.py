@@ -5,8 +5,10 @@ from pathlib import Path
 
 from jawabu.core.errors import DataError
 from jawabu.core.hashing import digest
-from jawabu.data.tables import Row, read_table
+from jawabu.data.readers.ids import cell_id
+from jawabu.data.tables import Row, Table, read_table
 from jawabu.models.base import Deliver, Model
+from jawabu.models.lm_eval_samples import LmEvalSamples, holds_samples
 from jawabu.models.requests import Origin, Output, Request
 from jawabu.text.languages import resolve_code
 
@@ -19,16 +21,24 @@ _CELL_COLUMNS = {
 }
 _OUTPUT_COLUMNS = ("output", "reply", "response", "prediction")
 
-Key = tuple[str, ...]
+
+def open_file(path: Path) -> Model:
+    """A table of outputs, a file of lm-eval's samples, or a folder that lm-eval wrote."""
+    files = sorted(path.rglob("samples_*.jsonl")) if path.is_dir() else [path]
+    if not files:
+        raise DataError.at(
+            path, "this folder has no samples_*.jsonl", "Pass a file, or run lm-eval with --log_samples."
+        )
+    tables = [read_table(file, expected=("id", *_OUTPUT_COLUMNS)) for file in files]
+    return LmEvalSamples(path, tables) if all(map(holds_samples, tables)) else FileModel(tables[0])
 
 
 class FileModel(Model):
     cached = False
 
-    def __init__(self, path: Path) -> None:
-        self.name = f"file:{path}"
-        self._path = path
-        table = read_table(path, expected=("id", *_OUTPUT_COLUMNS))
+    def __init__(self, table: Table) -> None:
+        self.name = f"file:{table.path}"
+        self._path = table.path
         remedy = "The file needs id and output, with task and language where there are several."
         id_column, output_column = table.require("id", remedy=remedy), table.require(*_OUTPUT_COLUMNS, remedy=remedy)
         columns = {key: column for key, names in _CELL_COLUMNS.items() if (column := table.find(*names))}
@@ -38,7 +48,7 @@ class FileModel(Model):
             cell = {key: row.text(column).strip().lower() for key, column in columns.items() if row.has(column)}
             if "language" in cell:
                 cell["language"] = resolve_code(cell["language"])
-            self._rows.setdefault(row.text(id_column).strip(), []).append((cell, row))
+            self._rows.setdefault(row.read(id_column, cell_id), []).append((cell, row))
         self._version = digest(
             {id: [(cell, row.optional_text(output_column)) for cell, row in rows] for id, rows in self._rows.items()}
         )

@@ -80,10 +80,13 @@ class GenerateRequest:
     max_tokens: int
     stop: tuple[str, ...] = ()
     origin: Origin | None = None
-    draft: Draft = Draft()  # noqa: RUF009 (it is frozen)
+    languages: tuple[str, str] | None = None
+    """For a translation model: its tokenizer's code for the prompt's language, and the token that opens the reply."""
+    draft: Draft = Draft()
 
     def content(self) -> object:
-        return {"generate": self.prompt.messages(), "max_tokens": self.max_tokens, "stop": self.stop}
+        content = {"generate": self.prompt.messages(), "max_tokens": self.max_tokens, "stop": self.stop}
+        return content | ({"languages": self.languages} if self.languages else {})
 
 
 Request = ScoreRequest | GenerateRequest

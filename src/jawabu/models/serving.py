@@ -1,5 +1,6 @@
 """Requests to outputs: from the cache where it has them, else from the model, and then into the cache."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -7,55 +8,75 @@ from jawabu.core.hashing import digest
 from jawabu.core.progress import progress
 from jawabu.models.base import Model
 from jawabu.models.cache import Cache
-from jawabu.models.requests import Draft, GenerateRequest, Output, Request
+from jawabu.models.requests import Draft, GenerateRequest, Output, Request, ScoreRequest
+
+_NOT_SENT = Output(status="failed", error="this is a dry run")
 
 
-class Batch:
-    """Some requests to one model. Making it looks them up; `serve` asks for the rest."""
+class Server:
+    """Serves requests, and adds up what they cost. In a dry run it sends nothing and estimates the cost."""
 
-    def __init__(self, model: Model, requests: Sequence[Request], cache: Cache | None) -> None:
-        self._model = model
-        self._cache = cache if model.cached else None
+    def __init__(self, cache: Cache | None, *, dry_run: bool = False) -> None:
+        self.usage = Counter(requests=0, cached=0, sent=0, input_tokens=0, output_tokens=0)
+        """The tokens are those of the requests that were sent."""
+        self._cache = cache
+        self.dry_run = dry_run
+
+    def serve(self, model: Model, requests: Sequence[Request], label: str) -> list[Output]:
+        """The outputs, in the order of the requests. Equal requests are sent once."""
+        cache = self._cache if model.cached else None
         if model.cached:
             identity = model.identity()
-            self._keys = [digest([identity, request.content()]) for request in requests]
+            keys = [digest([identity, request.content()]) for request in requests]
         else:
-            self._keys = [str(position) for position in range(len(requests))]
-        found = self._cache.get(self._keys) if self._cache else {}
-        self._outputs = {key: output for key, output in found.items() if isinstance(output, Output)}
-        self.from_cache = sum(key in self._outputs for key in self._keys)
-        self.pending: dict[str, Request] = {}
-        for key, request in zip(self._keys, requests, strict=True):
-            stored = found.get(key)
-            if isinstance(stored, Draft) and isinstance(request, GenerateRequest):
-                self.pending[key] = replace(request, draft=stored)
-            elif stored is None:
-                self.pending[key] = request
-
-    def serve(self, label: str) -> list[Output]:
-        """The outputs, in the order of the requests."""
-        if self.pending:
-            self._model.load()
-            keys = list(self.pending)
-            with progress(label, len(keys)) as advance:
-
-                def deliver(ready: Mapping[int, Output | Draft]) -> None:
-                    by_key = {keys[position]: output for position, output in ready.items()}
-                    if self._cache:
-                        self._cache.put(by_key)
-                    finished = {key: output for key, output in by_key.items() if isinstance(output, Output)}
-                    self._outputs.update(finished)
-                    advance(len(finished))
-
-                self._model.answer(list(self.pending.values()), deliver)
-        return [self._outputs[key] for key in self._keys]
-
-    def usage(self) -> dict[str, int]:
-        """After `serve`. The tokens are those of the requests that the cache did not answer."""
-        fresh = [self._outputs[key] for key in self.pending]
-        return {
-            "requests": len(self._keys),
-            "cached": self.from_cache,
-            "input_tokens": sum(output.input_tokens for output in fresh),
-            "output_tokens": sum(output.output_tokens for output in fresh),
+            keys = [str(position) for position in range(len(requests))]
+        found = cache.get(keys) if cache else {}
+        outputs = {key: output for key, output in found.items() if isinstance(output, Output)}
+        pending = {
+            key: _resumed(request, found.get(key))
+            for key, request in zip(keys, requests, strict=True)
+            if key not in outputs
         }
+        self.usage.update(requests=len(keys), cached=sum(key in outputs for key in keys), sent=len(pending))
+        if self.dry_run:
+            for request in pending.values():
+                self.usage.update(_estimated_tokens(request))
+        elif pending:
+            outputs |= self._ask(model, pending, cache, label)
+        return [outputs.get(key, _NOT_SENT) if self.dry_run else outputs[key] for key in keys]
+
+    def _ask(self, model: Model, pending: Mapping[str, Request], cache: Cache | None, label: str) -> dict[str, Output]:
+        keys, outputs = list(pending), {}
+        model.load()
+        with progress(label, len(keys)) as advance:
+
+            def deliver(ready: Mapping[int, Output | Draft]) -> None:
+                by_key = {keys[position]: output for position, output in ready.items()}
+                if cache:
+                    cache.put(by_key)
+                finished = {key: output for key, output in by_key.items() if isinstance(output, Output)}
+                outputs.update(finished)
+                for output in finished.values():
+                    self.usage.update(input_tokens=output.input_tokens, output_tokens=output.output_tokens)
+                advance(len(finished))
+
+            model.answer(list(pending.values()), deliver)
+        return outputs
+
+
+def _resumed(request: Request, stored: Output | Draft | None) -> Request:
+    return (
+        replace(request, draft=stored)
+        if isinstance(stored, Draft) and isinstance(request, GenerateRequest)
+        else request
+    )
+
+
+def _estimated_tokens(request: Request) -> dict[str, int]:
+    """With no tokenizer at hand: three ASCII characters to a token, and two bytes of any other. Output at its limit."""
+    text = request.prompt.plain()
+    ascii_bytes = len(text.encode("ascii", "ignore"))
+    tokens = round(ascii_bytes / 3 + (len(text.encode(errors="replace")) - ascii_bytes) / 2)
+    if isinstance(request, ScoreRequest):
+        return {"input_tokens": tokens * len(request.answers)}
+    return {"input_tokens": tokens, "output_tokens": request.max_tokens}

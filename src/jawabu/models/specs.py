@@ -6,12 +6,13 @@ from typing import Any
 from jawabu.core.errors import UsageError
 from jawabu.models.base import Model
 from jawabu.models.baselines import BASELINES, Baseline
-from jawabu.models.file import FileModel
+from jawabu.models.file import open_file
 from jawabu.models.function import FunctionModel
+from jawabu.models.hosted.services import SCHEMES, open_hosted
 from jawabu.models.local.model import CheckpointModel, LoadedModel
 from jawabu.models.options import ModelOptions
 
-_FORMS = "Use hf:NAME, hf:FOLDER, file:PATH, baseline:random or baseline:majority."
+_FORMS = f"Use hf:NAME, hf:FOLDER, {':NAME, '.join(SCHEMES)}:NAME, file:PATH, baseline:random or baseline:majority."
 
 
 def open_model(model: Any, options: ModelOptions, *, tokenizer: Any = None, name: str | None = None) -> Model:
@@ -31,13 +32,17 @@ def open_model(model: Any, options: ModelOptions, *, tokenizer: Any = None, name
 
 def _from_spec(spec: str, options: ModelOptions) -> Model:
     scheme, colon, name = spec.strip().partition(":")
+    if scheme.lower() in SCHEMES and name:
+        return open_hosted(scheme.lower(), name, options)
+    if options.base_url or options.api_key_env:
+        raise UsageError(f"a base URL and a key are for hosted models, not {spec}", "For a server, use openai:NAME.")
     match scheme.lower():
         case _ if not colon:
             raise UsageError(f"the model {spec!r} does not say what kind it is", f"Did you mean hf:{spec}? {_FORMS}")
         case "hf" if name:
             return CheckpointModel(name, options)
         case "file" if name:
-            return FileModel(Path(name).expanduser())
+            return open_file(Path(name).expanduser())
         case "baseline" if name.lower() in BASELINES:
             return Baseline(name.lower(), options.seed)
     raise UsageError(f"unknown model {spec!r}", _FORMS)

@@ -36,6 +36,9 @@ def run_tables(run: Run, width: int) -> Iterator[RenderableType]:
     for start in range(0, len(variants), per_table):
         yield _scores(run, variants[start : start + per_table], variants)
         yield ""
+    if run.spreads:
+        yield _spreads(run)
+        yield ""
     yield _outcomes(run, variants)
     yield ""
     yield from map(Text, _notes(run, variants))
@@ -72,6 +75,42 @@ def _score(row: Result | Average | None) -> Text:
     return Text.assemble(f"{row.score.value:.1f}", (mark, "red" if row.incomplete else "yellow"), (interval, "dim"))
 
 
+def _spreads(run: Run) -> Table:
+    spreads = run.spreads
+    several_ways = len({(spread.setting, spread.shots, spread.prompt, spread.seed) for spread in spreads}) > 1
+    rows = []
+    for spread in spreads:
+        held = [
+            spread.setting,
+            f"{spread.shots}-shot",
+            spread.prompt,
+            spread.seed is not None and f"seed {spread.seed}",
+        ]
+        name = " ".join([spread.task, *(str(part) for part in held if part and several_ways), spread.language])
+        best = f"{spread.values[spread.best]:.1f}{'!' * spread.incomplete}"
+        rows.append(
+            [
+                name,
+                f"{len(spread.values)} {spread.over}s",
+                spread.best,
+                best,
+                f"{spread.mean:.1f}",
+                f"{spread.spread:.1f}",
+            ]
+        )
+    return plain_table(["", "over", "best", "its score", "mean", "spread"], rows, numbers_from=3)
+
+
+def dry_run_tables(usage: dict[str, int]) -> Iterator[RenderableType]:
+    names = ("requests", "cached", "sent", "input_tokens", "output_tokens")
+    parts = {"translator": "translator_", "model": ""}
+    rows = [
+        [part, *(f"{usage[key + name]:,}" for name in names)] for part, key in parts.items() if key + "sent" in usage
+    ]
+    yield plain_table(["", "requests", "cached", "to send", "input tokens", "output tokens"], rows, numbers_from=1)
+    yield "\nNothing was sent. Input tokens are estimated. Output tokens are the limit, without hidden reasoning."
+
+
 def _outcomes(run: Run, variants: list[Variant]) -> Table:
     rows = []
     for variant in variants:
@@ -94,6 +133,12 @@ def _notes(run: Run, variants: list[Variant]) -> Iterator[str]:
             if second := row.metrics.get("exact_match_lm_eval"):
                 where = row.name if isinstance(row, Average) else row.language
                 yield f"{_name(variant, variants)} under lm-eval's rule, {where}: {second}"
+    if "endpoint" in run.model:
+        usage = run.usage
+        yield (
+            f"Sent {usage['sent']:,} requests ({usage['cached']:,} more were cached), "
+            f"with {usage['input_tokens']:,} input and {usage['output_tokens']:,} output tokens."
+        )
     yield f"Run folder: {run.path}"
 
 

@@ -13,10 +13,10 @@ from jawabu.data.tables import Row, Table
 from jawabu.data.tables.cells import CellError
 from jawabu.data.tables.lists import cell_list
 
-_CHOICES = ("choices", "options")
-_ANSWER = ("answer", "answer_key", "correct_answer", "label")
+CHOICES = ("choices", "options")
+ANSWER = ("answer", "answer_key", "correct_answer", "label")
 # Letters are left out: a data row can hold several of them, and would pass for the header.
-NAMES = ("question", *_CHOICES, *_ANSWER, "subject")
+NAMES = ("question", *CHOICES, *ANSWER, "subject")
 
 _COLUMN_PREFIXES = ("", "option", "choice", "answer")
 _COLUMN_SERIES = (LETTERS, tuple(map(str, range(MAX_CHOICES + 1))), tuple(map(str, range(1, MAX_CHOICES + 2))))
@@ -25,16 +25,15 @@ _REMEDY = f"The columns are: {KINDS['choice']}."
 
 def read_choice(table: Table) -> tuple[ChoiceItem, ...]:
     question = table.require("question", remedy=_REMEDY)
-    list_column = table.find(*_CHOICES)
-    choice_columns = [] if list_column else _choice_columns(table)
-    answer = table.require(*_ANSWER, remedy=_REMEDY)
+    list_column = table.find(*CHOICES)
+    columns = [] if list_column else choice_columns(table)
+    answer = table.require(*ANSWER, remedy=_REMEDY)
     subject_column = table.find("subject")
 
     ids = read_ids(table)
     questions = [row.text(question) for row in table.rows]
     choices = [
-        _checked(row, row.read(list_column, _listed) if list_column else _spread(row, choice_columns))
-        for row in table.rows
+        _checked(row, row.read(list_column, _listed) if list_column else _spread(row, columns)) for row in table.rows
     ]
     answers = read_answers(table.rows, answer, choices)
     subjects = [row.optional_text(subject_column).strip() for row in table.rows]
@@ -53,7 +52,11 @@ def read_choice(table: Table) -> tuple[ChoiceItem, ...]:
     )
 
 
-def _choice_columns(table: Table) -> list[str]:
+def has_choices(table: Table) -> bool:
+    return bool(table.find(*CHOICES, *(prefix + series[1] for prefix in _COLUMN_PREFIXES for series in _COLUMN_SERIES)))
+
+
+def choice_columns(table: Table) -> list[str]:
     """A, B, C..., or the same under a name such as option_a or choice1."""
     for prefix in _COLUMN_PREFIXES:
         for series in _COLUMN_SERIES:

@@ -8,10 +8,10 @@ from jawabu.data.readers.ids import read_ids
 from jawabu.data.tables import Table
 from jawabu.data.tables.cells import cell_text, cell_whole_number, quoted
 
-_PREMISE = ("premise", "sentence1")
-_HYPOTHESIS = ("hypothesis", "sentence2")
+PREMISE = ("premise", "sentence1")
+HYPOTHESIS = ("hypothesis", "sentence2")
 _LABEL = ("label", "gold_label", "labels")
-NAMES = (*_PREMISE, *_HYPOTHESIS, *_LABEL)
+NAMES = (*PREMISE, *HYPOTHESIS, *_LABEL)
 
 # ANLI writes initials, and XNLI's training set "contradictory".
 _SPELLINGS = {spelling: label for label in NLI_LABELS for spelling in (label, label[0])} | {
@@ -21,7 +21,7 @@ _SPELLINGS = {spelling: label for label in NLI_LABELS for spelling in (label, la
 
 def read_nli(table: Table) -> tuple[NliItem, ...]:
     premise, hypothesis, label = (
-        table.require(*names, remedy=f"The columns are: {KINDS['nli']}.") for names in (_PREMISE, _HYPOTHESIS, _LABEL)
+        table.require(*names, remedy=f"The columns are: {KINDS['nli']}.") for names in (PREMISE, HYPOTHESIS, _LABEL)
     )
     items = []
     for row, identifier in zip(table.rows, read_ids(table), strict=True):

@@ -21,6 +21,8 @@ class Encoded:
     """Empty for generation."""
     blank: Output
     """All of the output that is known before the model runs."""
+    opening: Tokens
+    """The tokens that a reply must start with."""
 
 
 class Encoder:
@@ -34,6 +36,8 @@ class Encoder:
 
     def encode(self, request: Request) -> Encoded:
         prompt = request.prompt
+        languages = request.languages if isinstance(request, GenerateRequest) else None
+        opening = [self._set_languages(*languages)] if languages else []
         while True:
             text = self._render(prompt)
             if isinstance(request, ScoreRequest):
@@ -59,7 +63,21 @@ class Encoder:
             blank = replace(blank, status="too-long", error=error)
         elif not tokens or not all(answers):
             blank = replace(blank, status="failed", error="the tokenizer makes no token of the prompt or of an answer")
-        return Encoded(tokens, answers, blank)
+        return Encoded(tokens, answers, blank, opening)
+
+    def _set_languages(self, source: str, target_token: str) -> int:
+        """A code that the tokenizer lacks would become the unknown token without a word."""
+        ids = self._tokenizer.convert_tokens_to_ids
+        unknown = (None, self._tokenizer.unk_token_id)
+        for code, spellings in ((source, [source, f"__{source}__"]), (target_token, [target_token])):
+            if all(ids(spelling) in unknown for spelling in spellings):
+                raise ModelError(
+                    f"the translator does not know the language {code}",
+                    "Leave it out with --lang, or use another model.",
+                )
+        if self._tokenizer.src_lang != source:
+            self._tokenizer.src_lang = source
+        return int(ids(target_token))
 
     def _room_wanted(self, request: Request, answers: list[Tokens]) -> int:
         if self._network.is_seq2seq:

@@ -52,7 +52,8 @@ class Reply:
     def __init__(self, position: int, encoded: Encoded, request: GenerateRequest, network: Network) -> None:
         self.position = position
         self.prompt = encoded.prompt
-        self.tokens: Tokens = list(request.draft.tokens)
+        self.tokens: Tokens = list(request.draft.tokens or encoded.opening)
+        self._opening = len(encoded.opening)
         self.finished = False
         room = network.context_length - (1 if network.is_seq2seq else len(self.prompt))
         self.limit = min(request.max_tokens, room)
@@ -76,7 +77,7 @@ class Reply:
         return replace(
             self._blank,
             status="complete" if self._ended else "cut-off",
-            text=cut_at_stop(self._decode(self.tokens), self._stop),
+            text=cut_at_stop(self._decode(self.tokens[self._opening :]), self._stop),
             output_tokens=len(self.tokens),
         )
 

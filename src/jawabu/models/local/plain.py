@@ -71,7 +71,7 @@ def generate(network: Network, budget: Budget, replies: Sequence[Reply], outbox:
         return 1 if one_at_a_time else min(by_prompt, budget.replies_that_fit(len(first.prompt) + first.limit))
 
     def progress_of(reply: Reply) -> tuple[int, int]:
-        return len(reply.tokens), reply.limit
+        return len(reply.tokens), 0 if network.is_seq2seq else reply.limit
 
     def run(batch: Sequence[Reply]) -> None:
         # Rows of one call must be equally far along, which resumed replies may not be.
@@ -101,7 +101,7 @@ def _generate_batch(network: Network, batch: list[Reply], outbox: Outbox) -> Non
     network.model.generate(
         input_ids=inputs,
         attention_mask=mask,
-        max_new_tokens=batch[0].limit - len(batch[0].tokens),
+        max_new_tokens=max(reply.limit for reply in batch) - len(batch[0].tokens),
         do_sample=False,
         num_beams=1,
         use_cache=True,

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP_INSTALL := -m pip install --quiet --constraint constraints.txt
+
+.PHONY: install demo test lint format peers
+
+install: .venv/installed
+
+demo: install
+	$(BIN)/jawabu eval sample --model hf:HuggingFaceTB/SmolLM2-135M-Instruct --max-tokens 32
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+# The tools that benchmarks/ measures against. They never share jawabu's environment.
+peers:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python $(PIP_INSTALL) --requirement benchmarks/peers.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python $(PIP_INSTALL) --editable '.[all]'
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python $(PIP_INSTALL) --editable '.[all,dev]'
+	touch $@

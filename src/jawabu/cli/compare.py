@@ -1,0 +1,25 @@
+"""`jawabu compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import jawabu
+from jawabu.cli.output import JsonFlag, print_json, show
+
+
+def compare_command(
+    first: Annotated[Path, typer.Argument(help="A run folder.")],
+    second: Annotated[Path, typer.Argument(help="Another. Differences are this one less the first.")],
+    metric: Annotated[str | None, typer.Option(help="Default: each task's main metric.", show_default=False)] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find out which differences between two runs are real."""
+    comparison = jawabu.compare(first, second, metric=metric)
+    if as_json:
+        print_json(comparison.to_json())
+    else:
+        from jawabu.reporting.terminal_comparison import comparison_tables
+
+        show(comparison_tables(comparison))

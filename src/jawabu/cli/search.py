@@ -1,0 +1,67 @@
+"""`jawabu search`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import jawabu
+from jawabu.cli import options
+from jawabu.cli.output import JsonFlag, print_json, show
+
+_FORMATS = ("trec", "jsonl")
+
+
+def search_command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="An index.")],
+    question: Annotated[str | None, typer.Argument(show_default=False)] = None,
+    questions: Annotated[Path | None, typer.Option(metavar="FILE", help="Search for each question in a file.")] = None,
+    form: Annotated[str, typer.Option("--format", help="For --questions: trec or jsonl.")] = "jsonl",
+    retriever: options.Retriever = None,
+    top_k: Annotated[
+        int | None, typer.Option(metavar="N", help="Default: 10, or 100 with --questions.", show_default=False)
+    ] = None,
+    where: options.Where = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find the passages that best match a question."""
+    if (question is None) == (questions is None):
+        raise jawabu.UsageError("search needs one question, or --questions FILE")
+    if form.lower() not in _FORMATS:
+        raise jawabu.UsageError(f"unknown format {form!r}", f"Use {' or '.join(_FORMATS)}.")
+    index = jawabu.Index.open(folder)
+    how: dict[str, Any] = {"retriever": retriever or "auto", "where": where}
+    if questions:
+        _search_file(index, questions, "json" if as_json else form.lower(), 100 if top_k is None else top_k, how)
+        return
+    assert question is not None
+    passages = index.search(question, 10 if top_k is None else top_k, **how)
+    if as_json:
+        print_json({"passages": [one.to_json() | {"matches": index.matches(one.text, question)} for one in passages]})
+    else:
+        from jawabu.reporting.terminal_passages import passage_blocks
+
+        show(passage_blocks(index, question, passages))
+
+
+def _search_file(index: "jawabu.Index", path: Path, form: str, top_k: int, how: dict[str, Any]) -> None:
+    from jawabu.core.progress import progress
+    from jawabu.data.questions import read_questions
+    from jawabu.data.trec import run_lines
+
+    questions = read_questions(path)
+    results = []
+    with progress("Searching", len(questions)) as advance:
+        for (id, question), passages in zip(
+            questions, index.search_many([q for _, q in questions], top_k, **how), strict=True
+        ):
+            if form == "trec":
+                sys.stdout.write(run_lines(id, [(one.id, one.score) for one in passages], f"jawabu-{how['retriever']}"))
+            else:
+                result = {"id": id, "question": question, "passages": [one.to_json() for one in passages]}
+                results.append(result) if form == "json" else typer.echo(json.dumps(result, ensure_ascii=False))
+            advance(1)
+    if form == "json":
+        print_json({"questions": results})

@@ -1,0 +1,102 @@
+"""Rows into any table format that jawabu reads, whole or not at all."""
+
+import csv
+import json
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from io import BytesIO
+from pathlib import Path
+
+import regex
+
+from jawabu.core.errors import UsageError
+from jawabu.core.files import atomic_bytes, atomic_text
+from jawabu.data.tables.cells import FormattedNumber, Unreadable
+
+Rows = Sequence[Mapping[str, object]]
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+_SUFFIXES = (*_SEPARATORS, ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+_FORMULA = regex.compile(r"[=@]|[+-].*[\p{L}|]", regex.DOTALL)
+
+
+def check_writable(path: Path) -> None:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise UsageError(f"the format of {path} is not known", f"End its name in one of: {', '.join(_SUFFIXES)}.")
+
+
+def write_table(path: Path, rows: Rows) -> None:
+    """All rows have the same columns."""
+    check_writable(path)
+    suffix = path.suffix.lower()
+    plain = [{name: _plain(cell) for name, cell in row.items()} for row in rows]
+    if suffix in (".parquet", ".xlsx"):
+        with atomic_bytes(path) as binary:
+            binary.write(_parquet(plain) if suffix == ".parquet" else _workbook(plain))
+        return
+    with atomic_text(path) as file:
+        if suffix in _SEPARATORS:
+            lines = [list(plain[0]), *(row.values() for row in plain)]
+            csv.writer(file, delimiter=_SEPARATORS[suffix]).writerows(map(_inert, line) for line in lines)
+        elif suffix == ".json":
+            json.dump(plain, file, ensure_ascii=False, indent=1)
+        else:
+            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in plain)
+
+
+def _plain(cell: object) -> object:
+    """In JSON's types."""
+    match cell:
+        case None | str() | int() | float():
+            return cell
+        case Decimal():
+            return int(cell) if cell.as_tuple().exponent == 0 else float(cell)
+        case FormattedNumber():
+            return cell.shown
+        case Unreadable():
+            return None
+        case list() | tuple():
+            return [_plain(part) for part in cell]
+        case dict():
+            return {name: _plain(part) for name, part in cell.items()}
+    return str(cell)
+
+
+def _text(cell: object) -> str:
+    return "" if cell is None else cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+
+
+def _inert(cell: object) -> str:
+    """A space keeps a spreadsheet from running text as a formula, and changes a data set less than a quote."""
+    text = _text(cell)
+    return f" {text}" if isinstance(cell, str) and _FORMULA.match(text) else text
+
+
+def _parquet(rows: Rows) -> bytes:
+    import pyarrow
+    import pyarrow.parquet
+
+    columns = {}
+    for name in rows[0]:
+        cells = [row[name] for row in rows]
+        try:
+            columns[name] = pyarrow.array(cells)
+        except (pyarrow.ArrowException, OverflowError):  # a column of mixed types
+            columns[name] = pyarrow.array(map(_text, cells))
+    pyarrow.parquet.write_table(pyarrow.table(columns), content := BytesIO())
+    return content.getvalue()
+
+
+def _workbook(rows: Rows) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book = Workbook()
+    for line, cells in enumerate([list(rows[0]), *(row.values() for row in rows)], 1):
+        for column, cell in enumerate(cells, 1):
+            if isinstance(cell, int | float):
+                book.active.cell(line, column, cell)
+            elif cell is not None:
+                book.active.cell(line, column, ILLEGAL_CHARACTERS_RE.sub(" ", _text(cell))).data_type = "s"
+    book.save(content := BytesIO())
+    return content.getvalue()

@@ -1,0 +1,219 @@
+"""`jawabu.compare`: the paired difference between two runs, on the items that both scored."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NamedTuple
+
+from jawabu.core.errors import UsageError
+from jawabu.core.options import PathName
+from jawabu.evaluation.averages import average_name, averaged_languages
+from jawabu.evaluation.records import Cell, Result, Variant
+from jawabu.evaluation.run import Run, load_run
+from jawabu.metrics.intervals import Estimate
+from jawabu.metrics.paired import holm, paired_test
+
+_SIGNIFICANCE = 0.05
+_OTHER_GOLDS_SHARE = 0.2  # past this, the runs are of different data rather than of a corrected copy
+_RESPECTS = {
+    "revision": "model",
+    "adapter": "model",
+    "endpoint": "model",
+    "model_seed": "model",
+    "translator": "setting",
+}
+_SHOWN_IF_ONE_SIDED = ("system", "adapter", "reasoning_effort", "context_length")
+_log = logging.getLogger("jawabu")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difference(Variant):
+    """Its variant is the second run's, and `against` is the first's."""
+
+    language: str
+    """A code, or the name of an average."""
+    languages: tuple[str, ...]
+    against: Variant
+    metric: str
+    n: int
+    first: float
+    second: float
+    difference: Estimate
+    p_value: float
+    p_adjusted: float
+    """By Holm's method over the languages of one task and variant. An average is not adjusted."""
+    incomplete: bool
+
+    @property
+    def significant(self) -> bool:
+        return self.p_adjusted < _SIGNIFICANCE
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    first: str
+    second: str
+    comparisons: tuple[Difference, ...]
+    averages: tuple[Difference, ...]
+    warnings: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        rows = (
+            f"{row.task}  {row.language}  {row.difference}  p={row.p_adjusted:.3g}  n={row.n}"
+            + "  incomplete" * row.incomplete
+            for row in (*self.comparisons, *self.averages)
+        )
+        return "\n".join([f"{self.second} less {self.first}", *rows])
+
+
+class _Scored(NamedTuple):
+    gold: str
+    wording: str | None
+    scores: dict[str, float]
+
+
+class _Side:
+    def __init__(self, run: Run | PathName) -> None:
+        self.run = run if isinstance(run, Run) else load_run(run)
+        self.results: defaultdict[Variant, dict[str, Result]] = defaultdict(dict)
+        for result in self.run.results:
+            self.results[result.variant][result.language] = result
+        self.items: defaultdict[Cell, dict[str, _Scored]] = defaultdict(dict)
+        for record in self.run.iter_items():
+            if record.scores:
+                self.items[record.cell][record.key] = _Scored(record.gold, record.wording, record.scores)
+
+    @property
+    def name(self) -> str:
+        return f"{self.run.model['name']} ({self.run.path})"
+
+
+def compare(first: Run | PathName, second: Run | PathName, *, metric: str | None = None) -> Comparison:
+    """The second run less the first, for each language and on average. By default on each task's main metric."""
+    sides = _Side(first), _Side(second)
+    cells: list[Difference] = []
+    averages: list[Difference] = []
+    warnings: list[str] = []
+    for old, new in _variant_pairs(list(sides[0].results), list(sides[1].results)):
+        pairing = _Pairing(sides, old, new, metric)
+        if not pairing.scores:
+            continue
+        rows = [pairing.difference([code], code) for code in pairing.scores]
+        cells += [replace(row, p_adjusted=p) for row, p in zip(rows, holm([row.p_value for row in rows]), strict=True)]
+        if codes := averaged_languages(pairing.scores):
+            averages.append(pairing.difference(codes, average_name(codes)))
+        warnings += [f"{new.task}: {line}" for line in pairing.warnings()]
+    if not cells:
+        raise UsageError(
+            f"{sides[0].run.path} and {sides[1].run.path} have no scored item in common"
+            + f" with {metric}" * bool(metric),
+            "Evaluate both on the same task, languages and items.",
+        )
+    comparison = Comparison(
+        first=sides[0].name,
+        second=sides[1].name,
+        comparisons=tuple(cells),
+        averages=tuple(averages),
+        warnings=tuple(dict.fromkeys(warnings)),
+    )
+    for warning in comparison.warnings:
+        _log.warning(warning)
+    return comparison
+
+
+def _variant_pairs(olds: Sequence[Variant], news: Sequence[Variant]) -> Iterator[tuple[Variant, Variant]]:
+    """Within a task, the pairs of variants that differ in the fewest of setting, prompt, shots and seed."""
+    for task in dict.fromkeys(new.task for new in news):
+        distances = {
+            (old, new): sum(value != vars(new)[name] for name, value in vars(old).items())
+            for new in news
+            for old in olds
+            if old.task == new.task == task
+        }
+        yield from (pair for pair, distance in distances.items() if distance == min(distances.values()))
+
+
+class _Pairing:
+    """The items that two variants have in common."""
+
+    def __init__(self, sides: tuple[_Side, _Side], old: Variant, new: Variant, metric: str | None) -> None:
+        self._old, self._new = old, new
+        olds, news = sides[0].results[old], sides[1].results[new]
+        self._results = {code: (olds[code], news[code]) for code in news if code in olds}
+        self._unmatched = sorted((olds.keys() ^ news.keys()) - ({"eng"} if old.setting != new.setting else set()))
+        self.scores: dict[str, dict[str, tuple[float, float]]] = {}
+        self._unpaired = self._other_gold = self._other_wording = 0
+        self._metric = metric or next((name for result in news.values() for name in result.metrics), "")
+        for code, (before, after) in self._results.items():
+            if self._metric in before.metrics and self._metric in after.metrics:
+                self._pair(code, sides[0].items[before.cell], sides[1].items[after.cell])
+
+    def _pair(self, code: str, olds: dict[str, _Scored], news: dict[str, _Scored]) -> None:
+        both = {key: (olds[key], new) for key, new in news.items() if key in olds}
+        same = {key: (old, new) for key, (old, new) in both.items() if old.gold == new.gold}
+        if len(both) - len(same) > max(1, _OTHER_GOLDS_SHARE * len(both)):
+            raise UsageError(
+                f"the runs are of different data: in {self._new.task} {code}, "
+                f"{len(both) - len(same):,} of {len(both):,} items have another gold answer",
+                "Evaluate both on the same data and split.",
+            )
+        self._unpaired += len(olds.keys() ^ news.keys())
+        self._other_gold += len(both) - len(same)
+        self._other_wording += sum(bool(a.wording and b.wording and a.wording != b.wording) for a, b in same.values())
+        if same:
+            self.scores[code] = {key: (a.scores[self._metric], b.scores[self._metric]) for key, (a, b) in same.items()}
+
+    def difference(self, codes: Sequence[str], name: str) -> Difference:
+        languages = [self.scores[code] for code in codes]
+        estimate, p_value = paired_test([{key: new - old for key, (old, new) in pairs.items()} for pairs in languages])
+        first, second = (
+            round(
+                100 * sum(sum(pair[side] for pair in pairs.values()) / len(pairs) for pairs in languages) / len(codes),
+                6,
+            )
+            for side in (0, 1)
+        )
+        return Difference(
+            **vars(self._new),
+            language=name,
+            languages=tuple(codes),
+            against=self._old,
+            metric=self._metric,
+            n=sum(map(len, languages)),
+            first=first,
+            second=second,
+            difference=estimate,
+            p_value=p_value,
+            p_adjusted=p_value,
+            incomplete=any(result.incomplete for code in codes for result in self._results[code]),
+        )
+
+    def warnings(self) -> Iterator[str]:
+        respects = dict.fromkeys(respect for pair in self._results.values() for respect in _respects(*pair))
+        if self._other_wording:
+            respects["data"] = None
+            yield f"{self._other_wording:,} paired items are worded differently in the two runs."
+        if len(respects) > 1:
+            yield f"the runs differ in {len(respects)} respects ({', '.join(respects)}), and any of them may be the cause."
+        if any(result.incomplete for pair in self._results.values() for result in pair):
+            yield "incomplete: items that failed in either run are left out."
+        if self._unpaired:
+            yield f"{self._unpaired:,} items are scored in only one run, and are left out."
+        if self._other_gold:
+            yield f"{self._other_gold:,} items have another gold answer in each run, and are left out."
+        if self._unmatched:
+            yield f"only one run has {', '.join(self._unmatched)}."
+
+
+def _respects(old: Result, new: Result) -> Iterator[str]:
+    """A condition that only one kind of model has, such as a dtype, is part of the difference between the models."""
+    for name in old.conditions | new.conditions:
+        before, after = old.conditions.get(name), new.conditions.get(name)
+        if before != after and name not in ("data", "path") and ((before and after) or name in _SHOWN_IF_ONE_SIDED):
+            # Translated shots are other text, but not another choice of shots.
+            if name != "shots" or old.setting == new.setting or (old.shots, old.seed) != (new.shots, new.seed):
+                yield _RESPECTS.get(name, name)

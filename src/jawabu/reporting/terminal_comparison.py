@@ -1,0 +1,47 @@
+"""A comparison of two runs as tables for the terminal."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from jawabu.evaluation.comparison import Comparison, Difference
+from jawabu.reporting.labels import language_label, variant_details
+from jawabu.reporting.terminal import plain_table
+
+_HEADER = ("", "n", "first", "second", "difference", "p", "adjusted", "")
+
+
+def comparison_tables(comparison: Comparison) -> Iterator[RenderableType]:
+    yield Text(f"First:  {comparison.first}\nSecond: {comparison.second}\n")
+    variants = {variant for row in comparison.comparisons for variant in (row.variant, row.against)}
+    for (old, new), group in groupby(comparison.comparisons, lambda row: (row.against, row.variant)):
+        rows = list(group)
+        before, after = (", ".join(variant_details(variant, variants)) for variant in (old, new))
+        details = after if old == new else f"{after} against {before}"
+        yield Text(", ".join(filter(None, [new.task, rows[0].metric, details])), style="bold")
+        table = plain_table(_HEADER, (_cells(language_label(row.language), row) for row in rows), numbers_from=1)
+        for average in comparison.averages:
+            if (average.against, average.variant) == (old, new) and len(average.languages) > 1:
+                table.add_section()
+                table.add_row(*map(Text, _cells(average.language, average)), style="bold")
+        yield table
+        yield ""
+    yield "Differences are the second less the first on the same items, with 95% intervals."
+    yield "better or worse: the p-value is under 0.05 after Holm's correction across languages."
+    if any(row.incomplete for row in comparison.comparisons):
+        yield "! incomplete: failed items are left out."
+
+
+def _cells(name: str, row: Difference) -> list[str]:
+    change = row.difference
+    return [
+        name,
+        f"{row.n:,}{'!' * row.incomplete}",
+        f"{row.first:.1f}",
+        f"{row.second:.1f}",
+        f"{change.value:+.1f} [{change.low:+5.1f}, {change.high:+5.1f}]",
+        *("<.001" if p < 0.001 else f"{p:.3f}" for p in (row.p_value, row.p_adjusted)),
+        "" if not row.significant else "better" if change.value > 0 else "worse",
+    ]

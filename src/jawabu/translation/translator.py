@@ -1,0 +1,129 @@
+"""Texts into another language, through the same cache as any other request."""
+
+import gc
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import regex
+
+from jawabu.core.errors import UsageError
+from jawabu.core.hashing import digest
+from jawabu.models.base import Model
+from jawabu.models.local.checkpoint import find_checkpoint
+from jawabu.models.options import ModelOptions
+from jawabu.models.requests import Output, Request
+from jawabu.models.specs import open_model
+from jawabu.text.folding import fold
+from jawabu.text.languages import get_language
+from jawabu.text.sentences import split_sentences
+from jawabu.translation.styles import CHAT, style_of
+
+DEFAULT_TRANSLATOR = "hf:facebook/nllb-200-3.3B"
+
+Serve = Callable[[Model, list[Request]], list[Output]]
+
+_WORD = regex.compile(r"\p{L}\p{M}*\p{L}|[^\P{L}\p{Latin}\p{Greek}]")  # a lone x or π is a symbol
+_SHORT_SHARE = 0.6
+_PROBLEMS = {
+    "cut-off": "was cut off at the token limit",
+    "too-long": "was too long for the translator, and is left as it was",
+    "refused": "was refused, and is left as it was",
+    "empty": "came back empty, and is left as it was",
+}
+
+
+class Passage(NamedTuple):
+    language: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Translation:
+    text: str
+    problem: str | None = None
+    error: str | None = None
+    """No reply came, so `text` is not to be used."""
+
+
+class Translator:
+    def __init__(self, spec: Any, options: ModelOptions) -> None:
+        scheme, _, name = spec.strip().partition(":") if isinstance(spec, str) else ("", "", "")
+        if scheme.lower() in ("file", "baseline"):
+            raise UsageError(f"{spec} cannot translate", "Use hf:NAME or a hosted model.")
+        self._style = style_of(find_checkpoint(name)) if scheme.lower() == "hf" and name else CHAT
+        self.model = open_model(spec, replace(options, chat=self._style.chat))
+        self._untrained: list[str] = []
+
+    def identity(self) -> str:
+        identity = self.model.identity()
+        return f"{identity['model']}@{digest(identity)[:8]}"
+
+    def warnings(self) -> list[str]:
+        untrained = f"{self.model.name} was not trained to translate {', '.join(self._untrained)}."
+        return [*self.model.warnings(), *([untrained] if self._untrained else [])]
+
+    def close(self) -> None:
+        self.model.close()
+        gc.collect()  # the evaluated model may need all of the memory
+
+    def translate(self, passages: Iterable[Passage], target: str, serve: Serve) -> dict[Passage, Translation]:
+        """Text with no word in it, such as a numeric choice, is kept as it is."""
+        distinct = list(dict.fromkeys(passages))
+        self._untrained = [
+            f"{code} to {target}"
+            for code in dict.fromkeys(passage.language for passage in distinct)
+            if not self._style.knows(get_language(code), get_language(target))
+        ]
+        if self._style.by_sentence:
+            return self._in_pieces({passage: split_sentences(passage.text) for passage in distinct}, target, serve)
+        whole = self._in_pieces({passage: [(passage.text, "")] for passage in distinct}, target, serve)
+        shortened = {p: split_sentences(p.text) for p, done in whole.items() if _lost_sentences(p.text, done.text)}
+        return whole | self._in_pieces(shortened, target, serve)
+
+    def _in_pieces(
+        self, pieces: Mapping[Passage, list[tuple[str, str]]], target: str, serve: Serve
+    ) -> dict[Passage, Translation]:
+        wanted = {
+            Passage(passage.language, text.strip()): None
+            for passage, parts in pieces.items()
+            for text, _ in parts
+            if _WORD.search(text)
+        }
+        into = get_language(target)
+        requests: list[Request] = [self._style.ask(text, get_language(code), into) for code, text in wanted]
+        outputs = dict(zip(wanted, serve(self.model, requests) if requests else [], strict=True))
+        return {passage: _joined(passage.language, parts, outputs) for passage, parts in pieces.items()}
+
+
+def _joined(language: str, parts: list[tuple[str, str]], outputs: Mapping[Passage, Output]) -> Translation:
+    texts, problem, error = [], None, None
+    for index, (text, gap) in enumerate(parts, 1):
+        if output := outputs.get(Passage(language, text.strip())):
+            reply = _without_reasoning(output.text or "").strip() if output.status != "refused" else ""
+            if output.status == "failed":
+                error = output.error or "no reply came"
+            else:
+                status = "empty" if not reply and output.status in ("complete", "cut-off") else output.status
+                problem = problem or _PROBLEMS.get(status)
+            text = reply or text
+        texts.append(text + (gap or " " * (index < len(parts))))  # Ge'ez needs no space after a full stop
+    return Translation("".join(texts), problem, error)
+
+
+def _without_reasoning(reply: str) -> str:
+    return reply.rpartition("</think>")[2].partition("<think>")[0]
+
+
+def _lost_sentences(source: str, translation: str) -> bool:
+    """Joining two sentences is a translator's right, but not when a number or much of the length goes too."""
+    fewer = len(split_sentences(translation.strip())) < len(split_sentences(source.strip()))
+    return fewer and (lost_digits(source, translation) or len(translation) < _SHORT_SHARE * len(source))
+
+
+def lost_digits(source: str, translation: str) -> bool:
+    def digits(text: str) -> Counter[str]:
+        return Counter(regex.findall("[0-9]", fold(text)))
+
+    return bool(digits(source) - digits(translation))

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+
+from jawabu.metrics.intervals import average_interval, mean_interval
+
+
+@given(st.integers(0, 700), st.integers(0, 700))
+def test_the_interval_is_wilson_s(right, wrong):
+    if right + wrong:
+        expected = binomtest(right, right + wrong).proportion_ci(method="wilson")
+        estimate = mean_interval([1.0] * right + [0.0] * wrong)
+        assert (estimate.low, estimate.high) == pytest.approx((100 * expected.low, 100 * expected.high), abs=1e-5)
+
+
+def test_an_average_weighs_languages_equally():
+    assert average_interval([{"1": 1.0}, {"1": 0.0, "2": 0.0, "3": 1.0, "4": 0.0}]).value == 62.5
+
+
+def test_copies_of_one_language_add_no_evidence():
+    scores = {str(item): float(item % 3 == 0) for item in range(600)}
+    one, sixteen = mean_interval(list(scores.values())), average_interval([scores] * 16)
+    assert (sixteen.low, sixteen.high) == pytest.approx((one.low, one.high), abs=0.01)
+
+
+@pytest.mark.parametrize(("items", "ease"), [(10, (2, 4)), (100, (0.3, 0.6)), (100, (0.1, 3)), (100, (50, 100))])
+def test_an_average_s_interval_covers_the_truth(items, ease):
+    """Each item has its own chance of being answered, which all its translations share."""
+    rng = np.random.default_rng(0)
+    truth = 100 * ease[0] / sum(ease)
+    trials = [rng.random((8, items)) < rng.beta(*ease, items) for _ in range(500)]
+    covered = [average_interval([dict(enumerate(row)) for row in (1.0 * t).tolist()]).covers(truth) for t in trials]
+    assert 0.925 <= np.mean(covered) <= 0.99

@@ -1,0 +1,88 @@
+import csv
+
+import openpyxl
+import pytest
+from commands import choice_file, jawabu_command, write_csv
+from loopback import Loopback, error
+
+import jawabu
+from jawabu.data.readers.kinds import read_any_kind
+
+
+@pytest.fixture
+def server():
+    with Loopback(str.upper) as shouting:
+        yield shouting
+
+
+def translate(path, server, out, **options):
+    return jawabu.translate(
+        path, "openai:t", base_url=server.url, out=out, **{"to": "fra", "languages": "swa"} | options
+    )
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx"])
+def test_a_copy_in_each_format_reads_back(tmp_path, server, suffix):
+    rows = [("007", 'Nini, "hiki"?\nSema.', "['paka', '-5', 'mbwa']", "mbwa", "NA")]
+    source = write_csv(tmp_path / "c.csv", "id question choices answer note", rows)
+    table, (item,) = read_any_kind(translate(source, server, tmp_path / f"out{suffix}").files[0], "fra")
+    assert (item.id, item.question, item.choices, item.answer) == (
+        "007",
+        'NINI, "HIKI"?\nSEMA.',
+        ("PAKA", "-5", "MBWA"),
+        "C",
+    )
+    assert table.rows[0].text("note") == "NA"
+
+
+def test_a_folder_keeps_its_layout_and_its_labels(tmp_path, server):
+    for name in ("swa/test.tsv", "swa/dev.tsv", "eng/test.tsv"):
+        write_csv(tmp_path / "in" / name, "Label sentence1 sentence2", [(2, "Mvua", "Jua")])
+    command = [
+        "translate",
+        tmp_path / "in",
+        "--model",
+        "openai:t",
+        "--base-url",
+        server.url,
+        "--to",
+        "en",
+        "--out",
+        "out",
+    ]
+    assert jawabu_command(*command).returncode == 0
+    assert sorted(path.name for path in (tmp_path / "out").glob("*/*")) == ["dev.tsv", "test.tsv"]
+    assert (tmp_path / "out/swa/test.tsv").read_text() == "Label\tsentence1\tsentence2\n2\tMVUA\tJUA\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "solution"),
+    [
+        ("question answer", ("Ngapi?", "2,125"), ""),
+        ("question answer", ("Ngapi?", "Jumla ni hivi.\n#### 2,125"), "JUMLA NI HIVI."),
+        ("question answer answer_number", ("Ngapi?", "Jumla ni hivi.", "2,125"), "JUMLA NI HIVI."),
+        ("question answer solution", ("Ngapi?", "2,125", "Jumla ni hivi."), "JUMLA NI HIVI."),
+    ],
+)
+def test_a_gold_number_keeps_its_value_in_a_language_with_a_decimal_comma(tmp_path, server, header, row, solution):
+    copy = translate(write_csv(tmp_path / "m.csv", header, [row]), server, tmp_path / "out.csv", languages="eng")
+    _, (item,) = read_any_kind(copy.files[0], "fra")
+    assert (item.gold, item.solution.partition("\n")[0]) == ("2125", solution)
+
+
+def test_a_translation_is_never_a_formula(tmp_path, server):
+    server.reply = lambda text: "=SUM(A1)"
+    source = choice_file(tmp_path / "c.csv", "A")
+    with translate(source, server, tmp_path / "out.csv").files[0].open() as file:
+        assert list(csv.reader(file))[1][0] == " =SUM(A1)"
+    cell = openpyxl.load_workbook(translate(source, server, tmp_path / "out.xlsx").files[0]).active["A2"]
+    assert (cell.value, cell.data_type) == ("=SUM(A1)", "s")
+
+
+def test_nothing_is_overwritten_or_half_written(tmp_path, server):
+    source = choice_file(tmp_path / "c.csv")
+    with pytest.raises(jawabu.UsageError, match="would overwrite"):
+        translate(source, server, source)
+    server.fault = lambda request: error(500, headers={"retry-after-ms": "1"}) if "2" in request.prompt else None
+    copy = translate(source, server, tmp_path / "out.csv")
+    assert (copy.failed, copy.files, (tmp_path / "out.csv").exists()) == (1, (), False)
