@@ -26,9 +26,9 @@ def arguments(spec, out):
 
 
 def cached_outputs(tmp_path):
-    with suppress(sqlite3.OperationalError):
-        with closing(sqlite3.connect(f"file:{tmp_path}/home/cache.sqlite?mode=ro", uri=True)) as cache:
-            return cache.execute("SELECT count(*) FROM outputs").fetchone()[0]
+    address = f"file:{tmp_path}/home/cache.sqlite?mode=ro"
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(address, uri=True)) as cache:
+        return cache.execute("SELECT count(*) FROM outputs").fetchone()[0]
     return 0
 
 

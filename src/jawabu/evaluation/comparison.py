@@ -198,7 +198,7 @@ class _Pairing:
             respects["data"] = None
             yield f"{self._other_wording:,} paired items are worded differently in the two runs."
         if len(respects) > 1:
-            yield f"the runs differ in {len(respects)} respects ({', '.join(respects)}), and any of them may be the cause."
+            yield f"the runs differ in {len(respects)} respects ({', '.join(respects)}): any may be the cause."
         if any(result.incomplete for pair in self._results.values() for result in pair):
             yield "incomplete: items that failed in either run are left out."
         if self._unpaired:
@@ -211,9 +211,10 @@ class _Pairing:
 
 def _respects(old: Result, new: Result) -> Iterator[str]:
     """A condition that only one kind of model has, such as a dtype, is part of the difference between the models."""
+    ignored = ["data", "path"]
+    if old.setting != new.setting and (old.shots, old.seed) == (new.shots, new.seed):
+        ignored.append("shots")  # translated shots are other text, but not another choice of shots
     for name in old.conditions | new.conditions:
         before, after = old.conditions.get(name), new.conditions.get(name)
-        if before != after and name not in ("data", "path") and ((before and after) or name in _SHOWN_IF_ONE_SIDED):
-            # Translated shots are other text, but not another choice of shots.
-            if name != "shots" or old.setting == new.setting or (old.shots, old.seed) != (new.shots, new.seed):
-                yield _RESPECTS.get(name, name)
+        if before != after and name not in ignored and ((before and after) or name in _SHOWN_IF_ONE_SIDED):
+            yield _RESPECTS.get(name, name)

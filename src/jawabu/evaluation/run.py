@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from jawabu.core.errors import DataError, MissingExtraError, StorageError, UsageError
-from jawabu.core.files import atomic_bytes, atomic_text, partial_path, writing_to
+from jawabu.core.files import atomic_bytes, atomic_text, is_vacant, partial_path, writing_to
 from jawabu.core.hashing import file_digest
 from jawabu.evaluation.records import Average, ItemRecord, Result
 from jawabu.evaluation.spread import Spread, spreads
@@ -132,7 +132,9 @@ class RunWriter:
     def __init__(self, out: Path | None) -> None:
         self._out = out
         place = out or Path("runs")
-        if out and out.exists() and not _can_replace(out):
+        if out and (out / _SUMMARY).exists():
+            load_run(out)  # refuses what only has the name of a run
+        elif out and not is_vacant(out):
             raise UsageError(f"{out} exists and is not a run", "Choose a new or empty folder for --out.")
         with writing_to(place):
             nearest = next(folder for folder in (place, *place.absolute().parents) if folder.exists())
@@ -175,14 +177,6 @@ class RunWriter:
 
     def close(self) -> None:
         self._items.close()
-
-
-def _can_replace(folder: Path) -> bool:
-    if not folder.is_dir():
-        return False
-    if (folder / _SUMMARY).exists():
-        return bool(load_run(folder))
-    return all(entry.name.startswith(".") for entry in folder.iterdir())
 
 
 def _new_folder(run: Run) -> Path:

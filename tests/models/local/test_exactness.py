@@ -115,7 +115,7 @@ def test_adapters_with_virtual_tokens(config):
 @pytest.mark.parametrize("family", sorted(SHARING_FAMILIES))
 def test_a_saved_model_on_the_cpu_kernels(family, adapter, tmp_path):
     folder = save_tiny_model(tmp_path / "base", family)
-    model, tokenizer = tiny_model(family)
+    model, _ = tiny_model(family)
     if adapter:
         model = with_lora(type(model).from_pretrained(folder))
         model.save_pretrained(folder := tmp_path / "adapter")
