@@ -1,0 +1,124 @@
+"""An index's segments as one collection of passages, which is what every retriever ranks."""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from jawabu.core.errors import StorageError
+from jawabu.retrieval.compiled import Array
+from jawabu.retrieval.store.manifest import Manifest, read_manifest
+from jawabu.retrieval.store.segment import MAX_ROWS, ROW_BITS, Segment
+from jawabu.text.analysis import Analyzer
+
+Masks = Sequence[Array]
+"""For each segment, the rows that a search may return."""
+
+
+class Ranking(NamedTuple):
+    """Best first. Equal scores are in the order of their ids' hashes, which no update or cut into segments changes."""
+
+    places: Array
+    """A passage's place is its segment's position times `MAX_ROWS`, plus its row."""
+    scores: Array
+
+
+class Retriever(Protocol):
+    def rank(self, questions: Sequence[str], top_k: int, allowed: Masks) -> Iterable[Ranking]: ...
+
+
+class Passage:
+    """A passage that a search found. Its fields are read from the index when they are asked for."""
+
+    __slots__ = ("_row", "_segment", "score")
+
+    def __init__(self, segment: Segment, row: int, score: float) -> None:
+        self._segment = segment
+        self._row = row
+        self.score = score
+
+    @property
+    def id(self) -> str:
+        return self._segment.field(self._row, "id")
+
+    @property
+    def document(self) -> str:
+        """The id of the row, article or file that it was cut from."""
+        return self._segment.field(self._row, "document")
+
+    @property
+    def title(self) -> str:
+        return self._segment.field(self._row, "title")
+
+    @property
+    def text(self) -> str:
+        return self._segment.field(self._row, "text")
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        fields: dict[str, Any] = json.loads(self._segment.field(self._row, "metadata") or "{}")
+        return fields
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("id", "title", "text", "score", "metadata", "document")}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Passage) and self.to_json() == other.to_json()
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        return f"Passage(id={self.id!r}, score={self.score:.4g}, title={self.title!r}, text={self.text[:60]!r})"
+
+
+class Collection:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self.analyzer = Analyzer(manifest.language, keep_marks=manifest.keep_marks)
+        self.segments = [Segment(entry.path(folder), entry.live_path(folder)) for entry in manifest.segments]
+        self.live: Masks = [segment.live for segment in self.segments]
+
+    @classmethod
+    def open(cls, folder: Path) -> "Collection":
+        while True:
+            manifest = read_manifest(folder)
+            try:
+                return cls(folder, manifest)
+            except FileNotFoundError as error:
+                if read_manifest(folder) == manifest:  # otherwise an update has just finished
+                    raise StorageError(f"{error.filename} is missing", "Build the index again.") from error
+
+    @cached_property
+    def size(self) -> int:
+        return sum(int(np.count_nonzero(live)) for live in self.live)
+
+    @cached_property
+    def average_length(self) -> float:
+        terms = sum(int(segment.lengths.sum(where=segment.live, dtype=np.int64)) for segment in self.segments)
+        return terms / self.size if terms else 1.0
+
+    def passages(self, ranking: Ranking) -> list[Passage]:
+        segments = self.segments
+        pairs = zip(ranking.places.tolist(), ranking.scores.tolist(), strict=True)
+        return [Passage(segments[place >> ROW_BITS], place % MAX_ROWS, score) for place, score in pairs]
+
+    def id_hashes(self, places: Array) -> Array:
+        hashes = np.empty(len(places), np.uint64)
+        positions = places >> ROW_BITS
+        for position in np.unique(positions):
+            within = positions == position
+            hashes[within] = self.segments[position].id_hashes[places[within] % MAX_ROWS]
+        return hashes
+
+    def best(self, places: Array, scores: Array, top_k: int, id_hashes: Array | None = None) -> Ranking:
+        """The ranking of some distinct passages."""
+        if len(scores) > top_k:
+            kept = scores >= np.partition(scores, -top_k)[-top_k]
+            places, scores, id_hashes = places[kept], scores[kept], None if id_hashes is None else id_hashes[kept]
+        order = np.lexsort((self.id_hashes(places) if id_hashes is None else id_hashes, -scores))[:top_k]
+        return Ranking(places[order], scores[order])

@@ -1,0 +1,15 @@
+"""The few loops that NumPy cannot do are compiled by Numba on first use, and kept compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """It runs without the interpreter's lock, and without checks of its indices."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

@@ -1,0 +1,179 @@
+"""The ArabicaQA paper's TF-IDF retrievers, with scikit-learn's weights: raw counts, smoothed idf, cosine."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from jawabu.core.progress import progress
+from jawabu.retrieval.collection import Collection, Masks, Ranking
+from jawabu.retrieval.compiled import Array
+from jawabu.retrieval.lexical.ngrams import Postings, bigram_postings, kept, ngrams, ranges, terms_of, unigram_postings
+from jawabu.retrieval.store.manifest import PARTS
+from jawabu.retrieval.store.segment import MAX_ROWS, ROW_BITS, Segment
+from jawabu.retrieval.tokens import as_bytes, hash_texts, tokenise_text
+
+_POSTINGS_AT_A_TIME = 8_000_000
+_SECOND_STAGE_PASSAGES = 500
+_SECOND_STAGE_NGRAMS = 4
+
+
+def _idf(having: Array, size: int) -> Array:
+    return np.log((1 + size) / (1 + having)) + 1
+
+
+def _add_squares(squares: Array, counts: Any) -> None:
+    """`counts` has a row for each feature and a column for each unit."""
+    having = np.diff(counts.indptr)
+    squares += np.bincount(
+        counts.indices, (counts.data * np.repeat(_idf(having, len(squares)), having)) ** 2, len(squares)
+    )
+
+
+def _cosines(counts: Any, asked: Array, norms: Array) -> tuple[Array, Array]:
+    """The units that have any of the question's features, and their scores. `counts` has a row for each feature."""
+    having = np.diff(counts.indptr)
+    idf = _idf(having, len(norms)) * (having > 0)
+    products = (asked * idf**2) @ counts
+    units = np.flatnonzero(products)
+    return units, (products[units] / norms[units] / (np.linalg.norm(asked * idf) or 1)).astype(np.float32)
+
+
+def _features(collection: Collection, question: str, longest: int) -> tuple[Array, Array]:
+    """The question's distinct n-grams, and how often it has each."""
+    tokens = tokenise_text(as_bytes(" ".join(collection.analyzer.terms(question))))
+    runs = ngrams(tokens.hashes[tokens.ids], np.zeros(len(tokens.ids), np.int64), longest)
+    return np.unique(np.concatenate([hashes for hashes, _ in runs]), return_counts=True)
+
+
+class _Model:
+    """TF-IDF over units, each of one passage or of several."""
+
+    def __init__(self, collection: Collection, name: str, longest: int, units: Array) -> None:
+        """`units` has the unit of each place, or -1."""
+        self._collection = collection
+        self._longest = longest
+        self._units = units
+        self._size = int(units.max(initial=-1)) + 1
+        self._postings = [(position, unigram_postings(part)) for position, part in enumerate(collection.segments)]
+        parts = collection.folder / PARTS
+        self._norms = kept(parts / f"{collection.manifest.version}.{name}", self._make_norms)["norms"]
+        if len(self._postings) < longest * len(collection.segments):
+            self._add_bigrams()
+
+    def scores(self, question: str) -> tuple[Array, Array]:
+        hashes, asked = _features(self._collection, question, self._longest)
+        chosen = []
+        for _, postings in self._postings:
+            at = np.searchsorted(postings.hashes, hashes)
+            within = at < len(postings.hashes)
+            chosen.append(at[within][postings.hashes[at[within]] == hashes[within]])
+        return _cosines(self._counts(hashes, chosen), asked, self._norms)
+
+    def _add_bigrams(self) -> None:
+        for position, segment in enumerate(self._collection.segments):
+            arrays = kept(
+                self._collection.folder / PARTS / f"{segment.name}.bigrams", partial(bigram_postings, segment)
+            )
+            self._postings.append((position, Postings(**arrays)))
+
+    def _make_norms(self) -> dict[str, Array]:
+        """A range of hashes at a time, since a feature's weight needs all segments and memory must not."""
+        segments = self._collection.segments
+        steps = 1 + self._longest * sum(len(segment.words) for segment in segments) // _POSTINGS_AT_A_TIME
+        edges = np.array([step * 2**64 // steps for step in range(steps)], np.uint64)
+        squares = np.zeros(self._size)
+        with progress("Preparing TF-IDF", steps) as advance:
+            if self._longest > 1:
+                self._add_bigrams()
+            cuts = [[*np.searchsorted(postings.hashes, edges), len(postings.hashes)] for _, postings in self._postings]
+            for step in range(steps):
+                chosen = [np.arange(*cut[step : step + 2]) for cut in cuts]
+                hashes = [postings.hashes[at] for (_, postings), at in zip(self._postings, chosen, strict=True)]
+                ordered = np.sort(np.concatenate(hashes))
+                _add_squares(squares, self._counts(ordered, chosen))
+                advance(1)
+        return {"norms": np.sqrt(squares)}
+
+    def _counts(self, hashes: Array, chosen: Sequence[Array]) -> Any:
+        """A row for each of the sorted `hashes`, from the chosen features of each list of postings."""
+        parts = []
+        for (position, postings), numbers in zip(self._postings, chosen, strict=True):
+            at, owners = ranges(postings.starts[numbers], postings.starts[numbers + 1])
+            features = np.searchsorted(hashes, postings.hashes[numbers])[owners]
+            units = self._units[position * MAX_ROWS :][postings.rows[at]]
+            parts.append((postings.counts[at][units >= 0], features[units >= 0], units[units >= 0]))
+        counts, features, units = (np.concatenate(column) for column in zip(*parts, strict=True))
+        return csr_array((counts.astype(float), (features, units)), (len(hashes), self._size))
+
+
+def _by_place(per_segment: Sequence[Array]) -> Array:
+    """One array that places index."""
+    whole = np.zeros(len(per_segment) * MAX_ROWS, per_segment[0].dtype)
+    for position, values in enumerate(per_segment):
+        whole[position * MAX_ROWS :][: len(values)] = values
+    return whole
+
+
+class Tfidf:
+    def __init__(self, collection: Collection, longest: int) -> None:
+        self._collection = collection
+        live = _by_place(collection.live)
+        self._places = np.flatnonzero(live)
+        self._model = _Model(collection, f"tfidf{longest}", longest, np.where(live, np.cumsum(live) - 1, -1))
+
+    def rank(self, questions: Sequence[str], top_k: int, allowed: Masks) -> Iterator[Ranking]:
+        is_allowed = _by_place(allowed)
+        for question in questions:
+            units, scores = self._model.scores(question)
+            wanted = is_allowed[self._places[units]]
+            yield self._collection.best(self._places[units[wanted]], scores[wanted], top_k)
+
+
+class HierarchicalTfidf:
+    """Bigrams choose documents. A model of up to 4-grams, fitted on just their passages, then ranks those."""
+
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        places = np.flatnonzero(_by_place(collection.live))
+        keys = _by_place([_document_keys(segment) for segment in collection.segments])[places]
+        documents = np.unique(keys, return_inverse=True)[1]
+        order = np.argsort(documents)
+        self._places = places[order]
+        self._starts = np.searchsorted(documents[order], np.arange(documents.max() + 2))
+        units = np.full(len(collection.segments) * MAX_ROWS, -1)
+        units[places] = documents
+        self._model = _Model(collection, "tfidf-documents", 2, units)
+
+    def rank(self, questions: Sequence[str], top_k: int, allowed: Masks) -> Iterator[Ranking]:
+        is_allowed = _by_place(allowed)[self._places]
+        sizes = np.add.reduceat(is_allowed, self._starts[:-1], dtype=np.int64)
+        for question in questions:
+            documents, scores = self._model.scores(question)
+            documents = documents[np.argsort(-scores, kind="stable")]
+            enough = np.searchsorted(np.cumsum(sizes[documents]), max(top_k, _SECOND_STAGE_PASSAGES)) + 1
+            at, _ = ranges(self._starts[documents[:enough]], self._starts[documents[:enough] + 1])
+            yield self._rank_passages(question, np.sort(self._places[at[is_allowed[at]]]), top_k)
+
+    def _rank_passages(self, question: str, places: Array, top_k: int) -> Ranking:
+        wanted, asked = _features(self._collection, question, _SECOND_STAGE_NGRAMS)
+        runs = [(wanted, np.empty(0, np.int64))]  # so that each of the question's features has a row
+        for position in np.unique(places >> ROW_BITS):
+            within = np.flatnonzero(places >> ROW_BITS == position)
+            terms, owners = terms_of(self._collection.segments[position], places[within] % MAX_ROWS)
+            runs += ngrams(terms, within[owners], _SECOND_STAGE_NGRAMS)
+        hashes, units = (np.concatenate(column) for column in zip(*runs, strict=True))
+        distinct, features = np.unique(hashes, return_inverse=True)
+        counts = csr_array((np.ones(len(units)), (features[len(wanted) :], units)), (len(distinct), len(places)))
+        _add_squares(squares := np.zeros(len(places)), counts)
+        found, scores = _cosines(counts[features[: len(wanted)]], asked, np.sqrt(squares))
+        return self._collection.best(places[found], scores, top_k)
+
+
+def _document_keys(segment: Segment) -> Array:
+    """Rows that came as passages, as DPR's do, are one document if they have one title."""
+    titles = segment.column("title")
+    by_title = (segment.id_hashes == segment.document_hashes) & np.array(list(map(bool, titles)))
+    return np.where(by_title, ~hash_texts(titles), segment.document_hashes)

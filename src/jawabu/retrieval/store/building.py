@@ -1,0 +1,126 @@
+"""Write segments, and make them the index. Until the manifest is replaced, the old index is whole."""
+
+import hashlib
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import pyarrow
+import pyarrow.compute
+from filelock import FileLock, Timeout
+
+from jawabu.core.errors import DataError, StorageError, UsageError
+from jawabu.core.files import is_vacant, writing_to
+from jawabu.core.hashing import digest
+from jawabu.retrieval.collection import Collection
+from jawabu.retrieval.store.arrays import write_arrays
+from jawabu.retrieval.store.inversion import Records, segment_arrays
+from jawabu.retrieval.store.manifest import FORMAT_VERSION, LOCK, MANIFEST, PARTS, Manifest, SegmentEntry, read_manifest
+from jawabu.retrieval.store.segment import FIELDS, MAX_ROWS
+from jawabu.text.analysis import Analyzer
+
+SEGMENT_BYTES = 96_000_000
+_MOST_THREADS = 4  # each holds a segment in memory
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """The right to write an index there. A folder that holds anything else is never touched."""
+    if (folder / MANIFEST).exists():
+        read_manifest(folder)
+    elif not is_vacant(folder) and not (folder / LOCK).exists():
+        raise UsageError(f"{folder} exists and is not an index", "Choose a new or empty folder for --out.")
+    is_new = not folder.exists()
+    lock = FileLock(folder / LOCK, blocking=False)
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise StorageError(f"another process is writing {folder}", "Wait until it has finished.") from None
+        (folder / PARTS).mkdir(exist_ok=True)
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            (folder / LOCK).touch()  # some systems delete it on release
+            if not (folder / MANIFEST).exists():  # with nothing to resume, a failed first build leaves nothing
+                (folder / PARTS).rmdir()
+                (folder / LOCK).unlink()
+                if is_new:
+                    folder.rmdir()
+
+
+def write_segments(
+    folder: Path, manifest: Manifest, batches: Iterable[pyarrow.RecordBatch], segment_size: int
+) -> list[SegmentEntry]:
+    analyzer = Analyzer(manifest.language, keep_marks=manifest.keep_marks)
+    recipe = digest([FORMAT_VERSION, manifest.analysis, manifest.language, manifest.keep_marks]).encode()
+
+    def write(passages: pyarrow.Table) -> SegmentEntry:
+        records = Records.of(passages)
+        content = hashlib.sha256(recipe)
+        for part in records:
+            content.update(part.data)
+        entry = SegmentEntry(name=content.hexdigest()[:24])
+        if not entry.path(folder).exists():
+            write_arrays(entry.path(folder), segment_arrays(records, analyzer))
+        return entry
+
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    entries: list[SegmentEntry] = []
+    running: deque[Future[SegmentEntry]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for passages in _segment_tables(batches, min(segment_size, MAX_ROWS)):
+            if len(running) == threads:
+                entries.append(running.popleft().result())
+            running.append(pool.submit(write, passages))
+        return entries + [future.result() for future in running]
+
+
+def _segment_tables(batches: Iterable[pyarrow.RecordBatch], most_rows: int) -> Iterator[pyarrow.Table]:
+    waiting: list[pyarrow.RecordBatch] = []
+    rows = size = 0
+    for batch in batches:
+        ends = np.cumsum(sum(pyarrow.compute.binary_length(batch[name]).to_numpy() for name in FIELDS), dtype=np.int64)
+        start = 0
+        while start < len(batch):
+            before = ends[start - 1] if start else 0
+            stop = min(len(batch), start + most_rows - rows, np.searchsorted(ends, before + SEGMENT_BYTES - size) + 1)
+            waiting.append(batch.slice(start, stop - start))
+            rows, size, start = rows + stop - start, size + ends[stop - 1] - before, stop
+            if rows == most_rows or size >= SEGMENT_BYTES:
+                yield pyarrow.Table.from_batches(waiting)
+                waiting, rows, size = [], 0, 0
+    if waiting:
+        yield pyarrow.Table.from_batches(waiting)
+
+
+def check_ids(collection: Collection) -> None:
+    hashes = [segment.id_hashes[segment.live] for segment in collection.segments]
+    ordered = np.sort(np.concatenate(hashes or [np.empty(0, np.uint64)]))
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    for segment in collection.segments if len(repeated) else ():
+        for row in np.flatnonzero(np.isin(segment.id_hashes, repeated) & segment.live)[:1]:
+            more = f", and so do {len(set(repeated)) - 1:,} other ids" * (len(set(repeated)) > 1)
+            raise DataError(
+                f"the id {segment.field(row, 'id')!r} stands for more than one passage{more}",
+                "Give each row of the corpus its own id, or remove the id column.",
+            )
+
+
+def publish(folder: Path, manifest: Manifest) -> None:
+    """Replace the manifest, then delete what it does not need. A search that has those files open goes on."""
+    manifest.write(folder)
+    # A part's name starts with that of its segment, or with the version of the whole that it was derived from.
+    owners = {entry.name for entry in manifest.segments} | {manifest.version}
+    live = {entry.live_path(folder) for entry in manifest.segments}
+    for path in (folder / PARTS).iterdir():
+        if path.name.partition(".")[0] not in owners or (path.suffix == ".live" and path not in live):
+            with suppress(OSError):
+                path.unlink()

@@ -1,0 +1,78 @@
+"""index.json: the one file that says what an index is. Replacing it is what makes a build or an update happen."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from jawabu.core.errors import DataError, StorageError
+from jawabu.core.files import atomic_text
+from jawabu.core.hashing import digest
+from jawabu.text.analysis import ANALYSIS_VERSION
+
+FORMAT_VERSION = 1
+MANIFEST = "index.json"
+LOCK = "jawabu-index.lock"
+"""It also marks the folder of a first build that has not finished."""
+PARTS = "segments"
+
+_MAX_BYTES = 10_000_000
+
+PartName = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16,64}$")]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class SegmentEntry(Frozen):
+    name: PartName
+    """A hash of its passages and of how they were analysed, so a build that starts again finds it done."""
+    live: PartName | None = None
+    """A hash of which rows are live, if some are not."""
+
+    def path(self, folder: Path) -> Path:
+        return folder / PARTS / f"{self.name}.segment"
+
+    def live_path(self, folder: Path) -> Path | None:
+        return folder / PARTS / f"{self.name}.{self.live}.live" if self.live else None
+
+
+class Manifest(Frozen):
+    format: int = FORMAT_VERSION
+    language: str
+    keep_marks: bool = False
+    analysis: int = ANALYSIS_VERSION
+    words: int = Field(default=100, gt=0)
+    split: bool = True
+    segments: tuple[SegmentEntry, ...] = ()
+
+    @property
+    def version(self) -> str:
+        """Changes with the passages, and with how they are analysed."""
+        return digest([entry.model_dump() for entry in self.segments])[:16]
+
+    def write(self, folder: Path) -> None:
+        with atomic_text(folder / MANIFEST) as file:
+            file.write(self.model_dump_json(indent=1))
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        if (folder / LOCK).exists():
+            raise DataError.at(folder, "this index was never finished", "Run the same jawabu index command again.")
+        raise DataError.at(folder, "this is not an index", "Build one with: jawabu index CORPUS --lang LANG --out DIR")
+    try:
+        with path.open("rb") as file:
+            stored = json.loads(file.read(_MAX_BYTES))
+        if stored["format"] > FORMAT_VERSION or stored["analysis"] > ANALYSIS_VERSION:
+            raise StorageError(
+                f"{folder} was built by a newer jawabu", "Upgrade jawabu, or build it in another folder."
+            )
+        return Manifest.model_validate(stored)
+    except (OSError, ValidationError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise DataError.at(
+            path, "this is damaged, or was not written by jawabu", "Build it in another folder."
+        ) from error

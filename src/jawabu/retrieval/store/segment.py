@@ -1,0 +1,68 @@
+"""One immutable part of an index, with the note of which of its passages still count."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from jawabu.retrieval.compiled import Array
+from jawabu.retrieval.store.arrays import map_arrays
+
+FIELDS = ("id", "document", "title", "text", "metadata")
+ROW_BITS = 16
+MAX_ROWS = 1 << ROW_BITS
+"""A passage's row fits two bytes, and a query's scores for a whole segment fit the processor's cache."""
+
+
+class Segment:
+    def __init__(self, path: Path, live_path: Path | None = None) -> None:
+        self.name = path.stem
+        arrays = map_arrays(path) | (map_arrays(live_path) if live_path else {})
+        self.records = arrays["records"]
+        """The passages' `FIELDS` as UTF-8, one after another."""
+        self.bounds = arrays["bounds"]
+        """Where each field starts in `records`, and where the last one ends."""
+        self.id_hashes = arrays["id_hashes"]
+        self.document_hashes = arrays["document_hashes"]
+        self.words = arrays["words"]
+        """The passages as word numbers, stop words included."""
+        self.word_starts = arrays["word_starts"]
+        """Two for each passage, its title's and its text's, and the end of the last."""
+        self.word_terms = arrays["word_terms"]
+        """Each word's term number, or -1 for a stop word."""
+        self.lengths = arrays["lengths"]
+        """Each passage's number of terms, its title's included."""
+        self.term_hashes = arrays["term_hashes"]
+        """Sorted. A term's number is its place here."""
+        self.term_starts = arrays["term_starts"]
+        self.posting_rows = arrays["posting_rows"]
+        """For each term in turn, the rows that have it, in order."""
+        self.posting_counts = arrays["posting_counts"]
+        self.gram_hashes = arrays["gram_hashes"]
+        self.gram_starts = arrays["gram_starts"]
+        self.gram_words = arrays["gram_words"]
+        """For each character 4-gram in turn, the words that have it."""
+        self.live = arrays["live"]
+        """False for a row that an update removed or replaced. The two counts below leave such rows out."""
+        self.term_passages = arrays["term_passages"]
+        self.gram_counts = arrays["gram_counts"]
+
+    def __len__(self) -> int:
+        return len(self.live)
+
+    def field(self, row: int, name: str) -> str:
+        at = row * len(FIELDS) + FIELDS.index(name)
+        return str(self._bytes[self._places[at] : self._places[at + 1]], "utf-8")
+
+    def column(self, name: str, rows: Array | None = None) -> list[str]:
+        at = (np.arange(len(self)) if rows is None else rows.astype(np.int64)) * len(FIELDS) + FIELDS.index(name)
+        spans = zip(self.bounds[at].tolist(), self.bounds[at + 1].tolist(), strict=True)
+        return [str(self._bytes[begin:end], "utf-8") for begin, end in spans]
+
+    @cached_property
+    def _bytes(self) -> memoryview:
+        return self.records.data
+
+    @cached_property
+    def _places(self) -> memoryview:
+        return self.bounds.data.cast("B").cast("q")  # indexing this is several times quicker than indexing an array

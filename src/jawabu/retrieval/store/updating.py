@@ -1,0 +1,125 @@
+"""Add, replace and remove documents. Old segments stay as they are, and only get a note of their dead rows."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow
+
+from jawabu.core.errors import UsageError
+from jawabu.retrieval.collection import Collection
+from jawabu.retrieval.compiled import Array
+from jawabu.retrieval.store.arrays import write_arrays
+from jawabu.retrieval.store.building import write_segments
+from jawabu.retrieval.store.inversion import Records, live_arrays
+from jawabu.retrieval.store.manifest import Manifest, SegmentEntry
+from jawabu.retrieval.store.segment import FIELDS, Segment
+from jawabu.retrieval.tokens import hash_texts
+
+_SMALL_SHARE = 0.25
+_MOST_SMALL_SEGMENTS = 8
+_NONE = np.empty(0, np.uint64)
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Numbers of documents."""
+
+    added: int
+    replaced: int
+    unchanged: int
+    removed: int
+
+
+def updated(
+    old: Collection, batches: Iterable[pyarrow.RecordBatch], remove: Sequence[str], prune: bool, segment_size: int
+) -> tuple[Manifest, Changes]:
+    known, contents = _documents(
+        np.concatenate([_NONE, *(segment.document_hashes[segment.live] for segment in old.segments)]),
+        np.concatenate([_NONE, *(_contents(Records(part.records, part.bounds))[part.live] for part in old.segments)]),
+    )
+    removed = _to_remove(old, known, remove)
+    seen, changed = [_NONE], [_NONE]
+
+    def changed_passages() -> Iterator[pyarrow.RecordBatch]:
+        for passages in _whole_documents(batches):
+            records = Records.of(passages)
+            owners = records.hashes("document")
+            documents, now = _documents(owners, _contents(records))
+            at = np.searchsorted(known, documents).clip(max=len(known) - 1)
+            same = (known[at] == documents) & (contents[at] == now) if len(known) else np.zeros(len(documents), bool)
+            seen.append(documents)
+            changed.append(documents[~same])
+            yield from passages.filter(np.isin(owners, documents[~same])).to_batches()
+
+    new = write_segments(old.folder, old.manifest, changed_passages(), segment_size)
+    given, differing = np.concatenate(seen), np.unique(np.concatenate(changed))
+    if np.isin(removed, given).any():
+        raise UsageError("a document to remove is also in the corpus", "Leave it out of one of them.")
+    if len(np.unique(given)) < len(given):
+        raise UsageError("two documents of the corpus have the same id", "Give each its own.")
+    gone = np.setdiff1d(known, given) if prune else removed
+    replaced = int(np.isin(differing, known).sum())
+    dead = np.concatenate([gone, differing])
+    kept = [(segment, segment.live & ~np.isin(segment.document_hashes, dead)) for segment in old.segments]
+    entries = _carried_over(old, [(segment, live) for segment, live in kept if live.any()], segment_size)
+    changes = Changes(len(differing) - replaced, replaced, len(given) - len(differing), len(gone))
+    return old.manifest.model_copy(update={"segments": (*entries, *new)}), changes
+
+
+def _contents(records: Records) -> Array:
+    """The title's length counts, so that a word which moves from the title into the text is a change."""
+    title = FIELDS.index("title")
+    sizes = np.diff(records.bounds)[title :: len(FIELDS)].astype(np.uint64)
+    return records.hashes(FIELDS[0], FIELDS[-1]) + sizes  # type: ignore[no-any-return]
+
+
+def _documents(owners: Array, contents: Array) -> tuple[Array, Array]:
+    """The distinct documents, sorted, and a hash of all the passages of each."""
+    documents, of_passage = np.unique(owners, return_inverse=True)
+    sums = np.zeros(len(documents), np.uint64)
+    np.add.at(sums, of_passage, contents)
+    return documents, sums
+
+
+def _to_remove(old: Collection, known: Array, ids: Sequence[str]) -> Array:
+    hashes = hash_texts(ids)
+    for index in np.flatnonzero(~np.isin(hashes, known))[:1]:
+        raise UsageError(
+            f"{old.folder} has no document {ids[index]!r}",
+            "Name a document, not a passage that was cut from it. A search with --json shows both ids.",
+        )
+    return np.unique(hashes)
+
+
+def _whole_documents(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.Table]:
+    """A batch's last document waits for the next batch, which may hold the rest of it."""
+    waiting = None
+    for batch in filter(len, batches):
+        table = pyarrow.Table.from_batches([*(waiting.to_batches() if waiting else []), batch])
+        last = table["document"].index(table["document"][-1]).as_py()
+        if last:
+            yield table.slice(0, last)
+        waiting = table.slice(last)
+    if waiting:
+        yield waiting
+
+
+def _carried_over(old: Collection, kept: list[tuple[Segment, Array]], segment_size: int) -> list[SegmentEntry]:
+    """Many small segments slow a search, and one that is mostly dead wastes the disk, so those are written anew."""
+    small = [
+        segment for segment, live in kept if live.sum() < _SMALL_SHARE * segment_size and len(segment.records) < 2**24
+    ]
+    merged = small if len(small) >= _MOST_SMALL_SEGMENTS else []
+    entries, rewritten = [], []
+    for segment, live in kept:
+        if segment in merged or live.mean() < _SMALL_SHARE:
+            rewritten.append((segment, np.flatnonzero(live)))
+            continue
+        entry = SegmentEntry(name=segment.name, live=None if live.all() else hashlib.sha256(live.data).hexdigest()[:16])
+        if (path := entry.live_path(old.folder)) and not path.exists():
+            write_arrays(path, live_arrays(segment, live))
+        entries.append(entry)
+    batches = (pyarrow.record_batch({name: part.column(name, rows) for name in FIELDS}) for part, rows in rewritten)
+    return entries + write_segments(old.folder, old.manifest, batches, segment_size)

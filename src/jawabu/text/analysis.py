@@ -1,0 +1,117 @@
+"""The words by which a search matches text. Only copies are normalised: stored text is never altered."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+
+ANALYSIS_VERSION = 1
+"""Stored in each index, since its terms are those of one version."""
+
+_ARABIC_VARIANTS = {
+    variant: usual
+    for usual, variants in {"ا": "ٱٲٳ", "ي": "ىیےې", "ه": "ةۃەہھ", "ك": "کڪ", "": "ـ"}.items()
+    for variant in variants
+}
+# Greek and Cyrillic letters that stand in for ɛ and ɔ on keyboards that lack them.
+_LOOK_ALIKES = dict(zip("εԑͻↄ", "ɛɛɔɔ", strict=True))
+_PLAIN_LETTERS = dict(zip("ɓɗƙƴɛɔŋɖƒʋɣǝəø", "bdkyeondfvgeeo", strict=True)) | {"œ": "oe", "æ": "ae"}
+# Amharic spells one sound with several series of letters, and has one vowel for the first and fourth of these two.
+_AMHARIC_SERIES = {"ሐ": "ሀ", "ኀ": "ሀ", "ሠ": "ሰ", "ዐ": "አ", "ፀ": "ጸ"}
+_AMHARIC_HOMOPHONES = {
+    chr(ord(variant) + order): chr(ord(usual) + (0 if order == 3 and usual in "ሀአ" else order))
+    for variant, usual in [*_AMHARIC_SERIES.items(), ("ሀ", "ሀ"), ("አ", "አ")]
+    for order in range(7)
+}
+_APOSTROPHES = "'’ʼ‘`´"
+_ZERO_WIDTH_SPACE = "\u200b"
+_DIGITS = re.compile("[0-9]+")
+_LATIN_MARKS = "\u0300-\u036f\u1dc0-\u1dff"
+_SEVERAL_MARKS = re.compile(f"[{_LATIN_MARKS}]{{2,8}}")
+_LATIN_MARK = re.compile(f"[{_LATIN_MARKS}]")
+
+
+class _Spellings(dict[int, str]):
+    """A table for `str.translate` that fills itself: each character's plain form, a space, or nothing."""
+
+    def __init__(self, variants: dict[str, str], keep_marks: bool) -> None:
+        super().__init__({ord("\n"): "\n", ord(_ZERO_WIDTH_SPACE): " "})
+        self._variants = variants
+        self._keep_marks = keep_marks
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        # A symbol such as ™ or ½ is no letter, whatever it decomposes into.
+        is_symbol = unicodedata.category(character)[0] in "PSZ" or character in "¼½¾"
+        parts = character if is_symbol else unicodedata.normalize("NFKD", character).casefold().strip(" ")
+        self[code] = plain = "".join(map(self._plain, parts))
+        return plain
+
+    def _plain(self, character: str) -> str:
+        category = unicodedata.category(character)
+        if character in self._variants:
+            return self._variants[character]
+        if category == "Nd":
+            return str(unicodedata.decimal(character))
+        if _LATIN_MARK.match(character):
+            return character if self._keep_marks else ""
+        if category == "Cf" or (
+            category[0] == "M" and unicodedata.name(character, "").startswith(("ARABIC", "VARIAT"))
+        ):
+            return ""
+        return character if category[0] in "LMN" else " "
+
+
+class Analyzer:
+    """Its methods keep line ends, so that a whole vocabulary can be handled in one call, a word to a line."""
+
+    def __init__(self, language: str, *, keep_marks: bool = False) -> None:
+        """With `keep_marks`, tone marks, accents and letters such as ɛ and ɗ must match."""
+        rules = _rules().get(language, {})
+        variants = _ARABIC_VARIANTS | (_AMHARIC_HOMOPHONES if language in ("amh", "und") else {})
+        variants |= dict.fromkeys(_APOSTROPHES, "" if rules.get("apostrophe") == "letter" else " ")
+        letters = {} if keep_marks else _PLAIN_LETTERS
+        if language != "ell":
+            variants |= {variant: letters.get(letter, letter) for variant, letter in _LOOK_ALIKES.items()}
+        self._keep_marks = keep_marks
+        self._spellings = _Spellings(variants | letters, keep_marks)
+        self._stop = frozenset(self.words(rules.get("stop", "")))
+        self._stem = re.compile(f"^(?:{rules['stem']}|(.*))$", re.MULTILINE) if "stem" in rules else None
+
+    def normalise(self, text: str) -> str:
+        """The text's words in their plain spelling, with spaces between them."""
+        plain = _DIGITS.sub(r" \g<0> ", text.translate(self._spellings))
+        if self._keep_marks:  # a dot below and a tone mark may be typed in either order
+            return _SEVERAL_MARKS.sub(lambda marks: unicodedata.normalize("NFD", marks[0]), plain)
+        return plain
+
+    def words(self, text: str) -> list[str]:
+        return self.normalise(text).split()
+
+    def stems(self, words: list[str]) -> list[str]:
+        """For each normalised word its stem, or nothing for a stop word."""
+        stop = self._stop
+        if not self._stem or not words:
+            return ["" if word in stop else word for word in words]
+        found = self._stem.findall("\n".join(words))
+        return ["" if word in stop else stem or word for word, (stem, _) in zip(words, found, strict=True)]
+
+    def terms(self, text: str) -> list[str]:
+        """What is indexed: the stems of the words that are not stop words."""
+        return [stem for stem in self.stems(self.words(text)) if stem]
+
+    def matches(self, text: str, question: str) -> Iterator[tuple[int, int]]:
+        """The start and end, in code points, of each word of `text` that has one of the question's terms."""
+        import regex
+
+        wanted = set(self.terms(question))
+        for word in regex.finditer(r"\d+|[^\W\d_](?:[^\W\d_]|\p{Cf}|['’](?=\p{L}))*", text):
+            if wanted.intersection(self.terms(word[0])):
+                yield word.span()
+
+
+@cache
+def _rules() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files("jawabu.text").joinpath("analysis.toml").read_text(encoding="utf-8"))
