@@ -17,7 +17,7 @@ from jawabu.retrieval.tokens import as_bytes, grams_of, tokenise_text
 
 CANDIDATES = 500
 SIGNALS = ("stems", "grams", "phrase", "window", "title")
-WEIGHTS = np.array([1, 2, 0, 0, 0], np.float32)
+WEIGHTS = np.array([0.32, 0.29, 0.10, 0.20, 0.09], np.float32)
 """Of `SIGNALS`, fitted on ARCD's training questions by benchmarks/fit_retrieval_weights.py."""
 
 _MOST_GRAMS = 64  # one bit each
