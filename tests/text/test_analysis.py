@@ -47,6 +47,11 @@ def test_tigrinya_keeps_letters_that_amharic_merges():
     assert Analyzer("tir").terms("ሐ") != Analyzer("tir").terms("ሀ")
 
 
+def test_a_root_joins_a_broken_plural_or_a_verb_with_its_noun():
+    analyzer = Analyzer("ara")
+    assert set(analyzer.roots("\n".join(analyzer.terms("كتاب كتب يكتب مكتوب الكاتب بكتابة"))).split()) == {"كتب"}
+
+
 def test_stop_words_and_short_words():
     assert Analyzer("ara").terms("ما هي عاصمة المغرب في أفريقيا؟") == ["عاصم", "مغرب", "افريق"]
     assert Analyzer("ara").terms("ولد الم") == ["ولد", "الم"]

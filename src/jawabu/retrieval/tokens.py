@@ -47,6 +47,11 @@ def tokenise_text(data: Array) -> Tokens:
     return tokenise(data, np.zeros(1, np.int64), np.full(1, len(data), np.int64))
 
 
+def marked_lines(text: str) -> Array:
+    """With a sign before each word, so that it is never taken for a gram."""
+    return as_bytes(f"#{text}".replace("\n", "\n#").replace("#\n", "\n")[:-1])
+
+
 def hash_texts(texts: Iterable[str]) -> Array:
     parts = [text.encode(errors="replace") for text in texts]
     bounds = np.cumsum([0, *map(len, parts)])

@@ -79,6 +79,7 @@ class Analyzer:
         self._spellings = _Spellings(variants | letters, keep_marks)
         self._stop = frozenset(self.words(rules.get("stop", "")))
         self._stem = re.compile(f"^(?:{rules['stem']}|(.*))$", re.MULTILINE) if "stem" in rules else None
+        self._affixes = re.compile(rules["affixes"], re.MULTILINE) if "affixes" in rules else None
 
     def normalise(self, text: str) -> str:
         """The text's words in their plain spelling, with spaces between them."""
@@ -97,6 +98,10 @@ class Analyzer:
             return ["" if word in stop else word for word in words]
         found = self._stem.findall("\n".join(words))
         return ["" if word in stop else stem or word for word, (stem, _) in zip(words, found, strict=True)]
+
+    def roots(self, stems: str) -> str:
+        """For a stem on each line, roughly its root. It joins words that a stem keeps apart, and some that it should."""
+        return self._affixes.sub("", stems) if self._affixes else stems
 
     def terms(self, text: str) -> list[str]:
         """What is indexed: the stems of the words that are not stop words."""

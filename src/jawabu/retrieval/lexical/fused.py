@@ -1,4 +1,4 @@
-"""The best lexical ranking: BM25's candidates, scored again by the character 4-grams of the question.
+"""The best lexical ranking: BM25's candidates, scored again by the question's roots and character 4-grams.
 
 4-grams match what a light stemmer misses (broken plurals, attached pronouns, Bantu prefixes, other spellings). They
 need no postings of their own: each word of a candidate is looked up in a table of the question's grams that it has.
@@ -13,11 +13,11 @@ from jawabu.retrieval.collection import Collection, Masks, Ranking
 from jawabu.retrieval.compiled import Array, compiled
 from jawabu.retrieval.lexical.bm25 import Bm25, Found, look_up
 from jawabu.retrieval.store.segment import MAX_ROWS, ROW_BITS
-from jawabu.retrieval.tokens import as_bytes, grams_of, tokenise_text
+from jawabu.retrieval.tokens import as_bytes, grams_of, marked_lines, tokenise_text
 
 CANDIDATES = 500
-SIGNALS = ("stems", "grams", "phrase", "window", "title")
-WEIGHTS = np.array([0.32, 0.29, 0.10, 0.20, 0.09], np.float32)
+SIGNALS = ("stems", "roots", "grams", "phrase", "window", "title")
+WEIGHTS = np.array([0.13, 0.25, 0.22, 0.11, 0.21, 0.08], np.float32)
 """Of `SIGNALS`, fitted on ARCD's training questions by benchmarks/fit_retrieval_weights.py."""
 
 _MOST_GRAMS = 64  # one bit each
@@ -49,30 +49,33 @@ class Fused:
         if not len(found.places):
             return found, signals
         spellings = "".join(f"{word}\n" for word, stem in zip(words, stems, strict=True) if stem)
-        numbers, weights = self._grams(tokenise_text(grams_of(as_bytes(spellings).copy())).hashes)
+        roots = tokenise_text(marked_lines(analyzer.roots("".join(f"{stem}\n" for stem in stems)))).hashes
+        grams = tokenise_text(grams_of(as_bytes(spellings).copy())).hashes
+        numbers, weights, is_root = self._rarest(np.concatenate([roots, grams]), len(roots))
         if not hasattr(self._scratch, "grams_in"):
             self._scratch.grams_in = np.zeros(max(len(segment.word_terms) for segment in segments), np.uint64)
-        by_byte = _weights_by_byte(weights)
+        by_byte = _weights_by_byte(gram_weights := weights * ~is_root)
         for position, (segment, norms) in enumerate(zip(segments, self._bm25.norms, strict=True)):
             _score_segment(
-                *(found.places, position, numbers, weights, by_byte, segment.gram_starts, segment.gram_words),
+                *(found.places, position, numbers, weights, is_root, by_byte, segment.gram_starts, segment.gram_words),
                 *(segment.words, segment.word_starts, norms, self._scratch.grams_in, signals),
             )
         signals[:, 0] = found.scores / found.scores[0]
-        signals[:, 1] /= signals[:, 1].max() or 1
-        signals[:, 2:] /= weights.sum() or 1
+        signals[:, 1:3] /= np.maximum(signals[:, 1:3].max(axis=0), 1e-9)
+        signals[:, 3:] /= gram_weights.sum() or 1
         return found, signals
 
-    def _grams(self, hashes: Array) -> tuple[Array, Array]:
-        """The rarest grams that the index has: their numbers in each segment, and their weights."""
+    def _rarest(self, hashes: Array, roots: int) -> tuple[Array, Array, Array]:
+        """Those that the index has: their numbers in each segment, their weights, and which are roots."""
         segments, size = self._collection.segments, self._collection.size
         numbers, counts = np.empty((len(segments), len(hashes)), np.int64), np.zeros(len(hashes), np.int64)
         for position, segment in enumerate(segments):
             look_up(segment.gram_hashes, segment.gram_counts, hashes, numbers, position, counts)
-        rarest = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :][:_MOST_GRAMS]
+        order = np.lexsort((counts, np.arange(len(hashes)) >= roots))
+        rarest = order[counts[order] > 0][:_MOST_GRAMS]
         passages = size * -np.expm1(-counts[rarest] / size)  # as if its occurrences fell at random
         weights = np.log1p((size - passages + 0.5) / (passages + 0.5))
-        return np.ascontiguousarray(numbers[:, rarest]), weights.astype(np.float32)
+        return np.ascontiguousarray(numbers[:, rarest]), weights.astype(np.float32), rarest < roots
 
 
 @compiled
@@ -123,6 +126,7 @@ def _score_segment(
     position: int,
     numbers: Array,
     weights: Array,
+    is_root: Array,
     by_byte: Array,
     gram_starts: Array,
     gram_words: Array,
@@ -162,15 +166,14 @@ def _score_segment(
             while grams:
                 repeats[_lowest_bit(grams)] += 1
                 grams &= grams - np.uint64(1)
-        total = np.float32(0)
         for gram in range(len(weights)):
-            total += weights[gram] * repeats[gram] / (repeats[gram] + norms[row])
-            repeats[gram] = 0
-        signals[index, 1] = total
-        signals[index, 2] = _best_window(matches, places, found, _PHRASE_WORDS, np.uint64(0), by_byte)
+            if repeats[gram]:
+                signals[index, 2 - is_root[gram]] += weights[gram] * repeats[gram] / (repeats[gram] + norms[row])
+                repeats[gram] = 0
+        signals[index, 3] = _best_window(matches, places, found, _PHRASE_WORDS, np.uint64(0), by_byte)
         # A title is the subject of every sentence under it.
-        signals[index, 3] = _best_window(matches, places, found, _WINDOW_WORDS, in_title, by_byte)
-        signals[index, 4] = _weight_of(in_title, by_byte)
+        signals[index, 4] = _best_window(matches, places, found, _WINDOW_WORDS, in_title, by_byte)
+        signals[index, 5] = _weight_of(in_title, by_byte)
     for number in numbers[position]:
         if number >= 0:
             for word in gram_words[gram_starts[number] : gram_starts[number + 1]]:

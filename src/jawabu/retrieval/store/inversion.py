@@ -12,7 +12,7 @@ import pyarrow.compute
 
 from jawabu.retrieval.compiled import Array, compiled
 from jawabu.retrieval.store.segment import FIELDS, Segment
-from jawabu.retrieval.tokens import Tokens, as_bytes, grams_of, hash_rows, tokenise, tokenise_lines
+from jawabu.retrieval.tokens import Tokens, as_bytes, grams_of, hash_rows, marked_lines, tokenise, tokenise_lines
 from jawabu.text.analysis import Analyzer
 
 _MOST_REPEATS = np.iinfo(np.uint16).max
@@ -50,13 +50,17 @@ def segment_arrays(records: Records, analyzer: Analyzer) -> dict[str, Array]:
     del chunks
 
     stems = analyzer.stems(str(vocabulary.spellings.data, "utf-8").split("\n")[:-1])
-    terms = _in_hash_order(tokenise_lines(as_bytes("\n".join([*stems, ""]))))
+    stem_lines = "\n".join([*stems, ""])
+    terms = _in_hash_order(tokenise_lines(as_bytes(stem_lines)))
     word_terms = np.full(len(stems), -1, np.int32)
     word_terms[np.diff(terms.starts) > 0] = terms.ids
     term_starts, rows, counts, lengths = invert(word_terms[words], word_starts[::2].copy(), len(terms.hashes))
 
-    grams = _in_hash_order(tokenise_lines(grams_of(vocabulary.spellings)))
+    # A word's root is kept as one more gram of it, on a second list of lines.
+    lines = np.concatenate([grams_of(vocabulary.spellings), marked_lines(analyzer.roots(stem_lines))])
+    grams = _in_hash_order(tokenise_lines(lines))
     gram_starts, gram_words, _, _ = invert(grams.ids, grams.starts, len(grams.hashes))
+    gram_words %= max(len(stems), 1)
     return {
         "records": records.data,
         "bounds": records.bounds,

@@ -41,7 +41,7 @@ class Segment:
         self.gram_hashes = arrays["gram_hashes"]
         self.gram_starts = arrays["gram_starts"]
         self.gram_words = arrays["gram_words"]
-        """For each character 4-gram in turn, the words that have it."""
+        """For each character 4-gram or root in turn, the words that have it."""
         self.live = arrays["live"]
         """False for a row that an update removed or replaced. The two counts below leave such rows out."""
         self.term_passages = arrays["term_passages"]
