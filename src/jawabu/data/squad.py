@@ -92,7 +92,7 @@ class SquadParser:
         )
 
     def _paragraph(self, paragraph: Any, place: str) -> Paragraph:
-        questions = enumerate(self._field(paragraph, "qas", _list, place, []), 1)
+        questions = enumerate(self._field(paragraph, "qas", _list, place, list[Any]()), 1)
         return Paragraph(
             self._field(paragraph, "context", cell_text, place),
             tuple(self._question(question, f"{place}, question {number}") for number, question in questions),
@@ -103,7 +103,7 @@ class SquadParser:
         identifier = self._field(question, "id", cell_id, place, "") or str(self._questions)
         answers = [
             Answer(self._field(answer, "text", cell_text, place), self._start(answer, place))
-            for answer in self._field(question, "answers", _list, place, [])
+            for answer in self._field(question, "answers", _list, place, list[Any]())
         ]
         # Some files mark an unanswerable question with an empty answer, or keep a plausible one beside the flag.
         impossible = str(question.get("is_impossible")).lower() in ("true", "1")

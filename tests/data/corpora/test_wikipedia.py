@@ -38,10 +38,15 @@ def test_both_forms_of_wikiextractor_output(write, small_blocks):
     assert documents(write("json/AA/wiki_00", json.dumps(record)).parents[1]) == expected
 
 
-@pytest.mark.parametrize("after", ["", EXTRACTED])
-def test_an_article_with_no_end_is_named(write, after):
+def test_a_file_that_ends_inside_an_article_is_refused(write):
     with pytest.raises(DataError, match="line 8: the article that starts here has no </doc>"):
-        documents(write("wiki_00", EXTRACTED + EXTRACTED.removesuffix("</doc>\n") + after))
+        documents(write("wiki_00", EXTRACTED + EXTRACTED.removesuffix("</doc>\n")))
+
+
+def test_unclosed_and_repeated_articles_are_reported(read, write):
+    corpus = read(write("wiki_00", f'<doc id="1" title="T">\nT\n\ntext\n{EXTRACTED}</ref></doc>\n{EXTRACTED}'))
+    assert (corpus["id"], corpus["text"]) == (["1", "7"], ["text", "1 < 2\nmore"])
+    assert [line.partition(": ")[2] for line in corpus.warnings] == ["1 (wiki_00, line 1)", "1 (wiki_00, line 13)"]
 
 
 def test_a_dump_gives_the_prose_of_its_articles(write):
@@ -66,8 +71,10 @@ def test_real_dumps(shared):
         assert not re.search(r"\{\{|\[\[|\{\||<ref|'''|thumb\|", article.text)
 
 
-def test_real_extracted_articles(shared):
-    articles = documents(shared / "data/arwiki/ar_07.tar.gz")
-    assert len(articles) >= 139
+def test_real_extracted_articles_are_all_read_or_counted(shared):
+    warnings = []
+    articles = list(read_documents(sorted(shared.glob("data/arwiki/*.tar.gz")), report=warnings.append))
+    skipped = sum(int(re.search(r": (\d+)", line)[1]) for line in warnings if line.startswith("Skipped"))
+    assert len({article.id for article in articles}) == len(articles) == 7676 - skipped > 7000
     assert all(article.metadata["url"].endswith(f"curid={article.id}") for article in articles)
     assert not any("<doc" in article.text for article in articles)

@@ -23,6 +23,11 @@ def empty_strings(count: int) -> Any:
     return pyarrow.StringArray.from_buffers(count, offsets, pyarrow.py_buffer(b""))
 
 
+def positions(rows: list[int]) -> Any:
+    """Not pyarrow.array, whose first call spends half a second on importing pandas."""
+    return pyarrow.Array.from_buffers(pyarrow.int64(), len(rows), [None, pyarrow.py_buffer(np.array(rows, np.int64))])
+
+
 def where(mask: Any) -> list[int]:
     return list(pc.indices_nonzero(mask).to_pylist())
 

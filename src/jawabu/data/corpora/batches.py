@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow
 
-from jawabu.data.corpora.arrays import may_have_more_words, metadata_json
+from jawabu.data.corpora.arrays import may_have_more_words, metadata_json, positions
 from jawabu.data.corpora.documents import SCHEMA, Document, Part
 from jawabu.text.passages import cut_passages, has_more_words, longest_whole
 
@@ -80,7 +80,7 @@ def _cut_long_rows(batch: Any, words: int) -> Iterator[Any]:
         return
     passages: list[_Row] = []
     order: list[int] = []
-    columns = (column.to_pylist() for column in batch.take(candidates).columns)
+    columns = (column.to_pylist() for column in batch.take(positions(candidates)).columns)
     kept_from = 0
     for position, _, document, title, text, metadata in zip(candidates, *columns, strict=True):
         if has_more_words(text, longest):

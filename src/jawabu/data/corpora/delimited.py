@@ -92,46 +92,49 @@ class _Reader:
     def parts(self) -> Iterator[Part]:
         block = self._first
         while block or not self._blocks.is_last:
-            cells = self._parse_clean(block)
+            quoted = self._is_quoted(block)
+            cells = None if quoted is None else self._parse_clean(block, quoted)
             batch = None if cells is None else self._rows.batch(self._columns, cells, self._blocks.line)
             if cells is None or batch is None:
-                yield from self._documents(block)
+                yield from self._documents(block, may_end_in_cell=quoted is None and not self._blocks.is_last)
             else:
                 self._blocks.line += len(cells[0])
                 if len(batch):
                     yield batch
             block = self._blocks.take()
 
-    def _parse_clean(self, block: bytes) -> list[Any] | None:
-        """The block's columns, if there can be no doubt about them."""
-        data = np.frombuffer(block, np.uint8)
+    def _is_quoted(self, block: bytes) -> bool | None:
+        """None where that takes a closer look."""
         if self._layout.padded or not block or not self._layout.separator.isascii():
             return None
-        quoted = False if self._unquoted else _is_quoted(data, ord(self._layout.separator))
-        if quoted is None:
-            return None
+        return False if self._unquoted else _quoting(np.frombuffer(block, np.uint8), ord(self._layout.separator))
+
+    def _parse_clean(self, block: bytes, quoted: bool) -> list[Any] | None:
+        """The block's columns, if each line is a row of the right width."""
         names = [str(position) for position in range(len(self._layout.header.cells))]
         try:
             table = pyarrow.csv.read_csv(
                 pyarrow.BufferReader(block),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
                 pyarrow.csv.ParseOptions(delimiter=self._layout.separator, quote_char='"' if quoted else False),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pyarrow.string())),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pyarrow.string()), check_utf8=False),
             )
+            table.validate(full=True)  # checks UTF-8 four times as fast as the parser does
         except pyarrow.ArrowInvalid:
             return None
+        data = np.frombuffer(block, np.uint8)
         if not len(table) or len(table) != np.count_nonzero(data == _LF) + (data[-1] != _LF):
             return None
         if quoted:
             self._learn_quoting(block)
         return list(table.combine_chunks().to_batches()[0].columns)
 
-    def _documents(self, block: bytes) -> Iterator[Document]:
+    def _documents(self, block: bytes, *, may_end_in_cell: bool) -> Iterator[Document]:
         lines, first_line = self._blocks.lines(block), self._blocks.line
         if self._unquoted:
             body = unquoted_records(lines, first_line)
         else:
-            if not self._blocks.is_last:
+            if may_end_in_cell:
                 lines = self._without_last_record(lines)
             body, self._unquoted = read_body(self._source.path, lines, first_line, self._layout, EXPECTED)
             self._learn_quoting(block)
@@ -143,7 +146,7 @@ class _Reader:
 
     def _learn_quoting(self, block: bytes) -> None:
         """Once a cell has escaped a quote, a stray one further down is a fault and not a sign of an unquoted file."""
-        if self._layout.may_be_unquoted and _ESCAPING_CELL.search(block):
+        if self._layout.may_be_unquoted and b'""' in block and _ESCAPING_CELL.search(block):
             self._layout = self._layout._replace(may_be_unquoted=False)
 
     def _without_last_record(self, lines: list[str]) -> list[str]:
@@ -168,7 +171,7 @@ class _Reader:
             )
 
 
-def _is_quoted(data: NDArray[np.uint8], separator: int) -> bool | None:
+def _quoting(data: NDArray[np.uint8], separator: int) -> bool | None:
     """False where no cell opens with a quote, True where every quote is as RFC 4180 has it, and otherwise None."""
     quotes = np.flatnonzero(data == _QUOTE)
     edges = (separator, _LF, _CR)

@@ -29,7 +29,7 @@ class Page(NamedTuple):
 
 def read_page(html: str) -> Page:
     parser = _TextParser()
-    parser.feed(html)
+    parser.feed(html.replace("<![", "<! ["))  # a comment, as in a browser: Python's parser fails on most such sections
     parser.close()
     lines = (_CELL_GAP.sub("\t", line).strip() for line in "".join(parser.text).split("\n"))
     title, heading = ("".join(parser.first[tag]).strip() for tag in ("title", "h1"))

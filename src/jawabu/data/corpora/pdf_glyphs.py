@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pdfminer.pdfdevice import PDFTextDevice
-from pdfminer.pdffont import PDFFont, PDFUnicodeNotDefined
+from pdfminer.pdffont import PDFFont, PDFTrueTypeFont, PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFResourceManager
 from pdfminer.utils import Matrix, decode_text
 
@@ -20,8 +20,10 @@ from pdfminer.utils import Matrix, decode_text
 _SAME_LINE = 0.6
 _WORD_GAP = 0.15
 _COLUMN_GAP = 0.6
-_MARK_INSET = 0.05
+_MARK_REACH = 0.35
+_WIDEST_KASHIDA = 0.35  # the stroke that stretches a word to fill its line, which stands for no letter
 
+_SYMBOLIC = 4  # among a font's flags
 _SHAPED_FORMS = re.compile("[\ufb00-\ufb06\ufb50-\ufd3d\ufd50-\ufdc7\ufe70-\ufefc]")
 _NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff\ufffd\ufeff\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
@@ -39,7 +41,7 @@ class _Glyph:
 
     @property
     def is_mark(self) -> bool:
-        return all(unicodedata.category(character) == "Mn" for character in self.text)
+        return bool(self.text) and all(unicodedata.category(character) == "Mn" for character in self.text)
 
 
 class PageGlyphs(PDFTextDevice):
@@ -55,25 +57,18 @@ class PageGlyphs(PDFTextDevice):
     def lines(self) -> list[list[str]]:
         """In the order in which they are drawn, which keeps columns apart, and each from left to right."""
         lines: list[list[_Glyph]] = []
-        last = None
-        for glyph in self._glyphs:
-            if not glyph.text:
-                continue
-            if last is None or not (glyph.is_mark or _on_one_line(last, glyph)):
+        for glyph in _with_marks(self._glyphs):
+            if not lines or not _on_one_line(lines[-1][-1], glyph):
                 lines.append([])
             lines[-1].append(glyph)
-            last = last if last and glyph.is_mark else glyph
-        return [list(_spaced(_with_marks(line))) for line in lines]
+        return [list(_spaced(sorted(line, key=lambda glyph: glyph.left + glyph.right))) for line in lines]
 
     def render_char(
         self, matrix: Matrix, font: PDFFont, fontsize: float, scaling: float, rise: float, cid: int, *_: Any
     ) -> float:
-        try:
-            text = _letters(font.to_unichr(cid))
-        except PDFUnicodeNotDefined:
-            text = ""
+        text = _letters(_recorded_text(font, cid))
         advance = font.char_width(cid) * fontsize * scaling
-        self.unmapped += not text and advance > 0
+        self.unmapped += not text and font.char_width(cid) > _WIDEST_KASHIDA
         a, b, c, d, x, y = matrix
         scale = math.hypot(a, b) or 1
         start = (x * a + y * b) / scale
@@ -103,6 +98,16 @@ class PageGlyphs(PDFTextDevice):
             self.unmapped = unmapped
 
 
+def _recorded_text(font: PDFFont, cid: int) -> str:
+    try:
+        if isinstance(font, PDFTrueTypeFont) and font.unicode_map and font.flags & _SYMBOLIC:
+            # Its codes are its own. pdfminer would read one that the map lacks as ASCII.
+            return font.unicode_map.get_unichr(cid)
+        return font.to_unichr(cid)
+    except (KeyError, PDFUnicodeNotDefined):
+        return ""
+
+
 def _letters(text: str) -> str:
     """A letter's initial or final shape is the font's business, not the text's."""
     plain = _SHAPED_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]).strip(), text)
@@ -114,14 +119,30 @@ def _on_one_line(first: _Glyph, second: _Glyph) -> bool:
     return near and first.angle == second.angle
 
 
-def _with_marks(line: list[_Glyph]) -> list[_Glyph]:
-    """The letters from left to right, each with the marks that are drawn over or under it."""
-    letters = sorted((glyph for glyph in line if not glyph.is_mark), key=lambda glyph: glyph.left + glyph.right)
-    bases = [letter for letter in letters if not letter.text.isspace()]
-    for mark in [glyph for glyph in line if glyph.is_mark] if bases else ():
-        # An Arabic mark is drawn to the right of its place, and a Latin one to the left.
-        place = (mark.left + mark.right) / 2 + _MARK_INSET * mark.size * (1 if mark.text >= "\u0590" else -1)
-        min(bases, key=lambda base: max(base.left - place, place - base.right)).text += mark.text
+def _with_marks(glyphs: list[_Glyph]) -> list[_Glyph]:
+    """The other glyphs, each with its marks. A mark is drawn just before or just after its letter."""
+    letters: list[_Glyph] = []
+    marks: list[tuple[int, _Glyph]] = []
+    for glyph in glyphs:
+        if glyph.is_mark:
+            marks.append((len(letters), glyph))
+        else:
+            letters.append(glyph)
+    for position, mark in marks:
+        beside = letters[max(position - 1, 0) : position + 1]
+        reach = _MARK_REACH * mark.size
+        near = [
+            letter
+            for letter in beside
+            if letter.left - reach <= mark.left <= letter.right + reach
+            and abs(letter.baseline - mark.baseline) < mark.size
+            and letter.text.strip()
+        ]
+        # It follows its letter in the text, so in Arabic that is the one further right.
+        if mark.text >= "\u0590" and near:
+            max(near, key=lambda letter: letter.left).text += mark.text
+        elif beside:
+            (near or beside)[0].text += mark.text
     return letters
 
 
@@ -132,6 +153,8 @@ def _spaced(line: list[_Glyph]) -> Iterator[str]:
     for glyph in line:
         if glyph.text.isspace():
             pending = True
+        elif not glyph.text:
+            right = max(right, glyph.right)
         elif last and last.text == glyph.text and abs(glyph.left - last.left) < 0.2 * (glyph.right - glyph.left):
             continue  # bold, made by drawing a glyph twice
         else:

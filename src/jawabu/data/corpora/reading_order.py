@@ -39,7 +39,7 @@ def page_text(lines: Sequence[Sequence[str]]) -> str:
 def _line(glyphs: Sequence[str], kinds: str, page_is_rtl: bool, mirror: dict[int, int]) -> str:
     if page_is_rtl:
         # The last line of an Arabic paragraph may hold only a Latin word, with the full stop on its left.
-        is_rtl = "R" in kinds or "L" not in kinds or kinds.startswith(",")
+        is_rtl = kinds.count("L") <= 2 * kinds.count("R") or kinds.startswith((",", "R")) or kinds.endswith("R")
     else:
         is_rtl = kinds.count("R") > kinds.count("L")
     if is_rtl:

@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BufferedReader
 from pathlib import Path
@@ -56,9 +57,15 @@ class Source:
 
     @property
     def encoding(self) -> str | None:
-        """That of a byte-order mark, which cannot be wrong, or else the user's."""
-        marked = (name for mark, name in _MARKED_ENCODINGS.items() if self.head.startswith(mark))
-        return next(marked, self.reading.encoding)
+        """The user's, unless the file shows another. A folder may hold UTF-8 files beside the older ones."""
+        for mark, name in _MARKED_ENCODINGS.items():
+            if self.head.startswith(mark):
+                return name
+        if self.reading.encoding and not self.head.isascii():
+            with suppress(UnicodeDecodeError):
+                codecs.getincrementaldecoder("utf-8")().decode(self.head)
+                return "utf-8"
+        return self.reading.encoding
 
     @property
     def id_prefix(self) -> str:
@@ -92,18 +99,16 @@ class Source:
         content = self.whole()
         encoding = self.encoding or declared
         try:
-            text = content.decode(encoding or "utf-8")
-        except UnicodeDecodeError as error:
+            if encoding or not _looks_like_utf16(self.head):
+                return content.decode(encoding or "utf-8").lstrip("\ufeff")
+        except UnicodeError as error:
             if encoding:
                 raise self.undecodable(error, 1) from None
-            text = "\0"
-        if "\0" in text:
-            self.note(Note.GUESSED_ENCODING)
-            try:
-                return decode(self.path, content)
-            except DataError as error:
-                raise DataError(error.cause, "Save it as UTF-8, or name its encoding with --encoding.") from None
-        return text.lstrip("\ufeff")
+        self.note(Note.GUESSED_ENCODING)
+        try:
+            return decode(self.path, content)
+        except DataError as error:
+            raise DataError(error.cause, "Save it as UTF-8, or name its encoding with --encoding.") from None
 
     def text_pieces(self) -> Iterator[str]:
         """The text, cut anywhere but inside a CRLF."""
@@ -145,8 +150,13 @@ class Source:
         )
 
     def _check_for_unmarked_utf16(self) -> None:
-        if self.encoding is None and b"\0" in self.head[:8]:
+        if self.encoding is None and _looks_like_utf16(self.head):
             raise self.undecodable(UnicodeError(), 1)
+
+
+def _looks_like_utf16(head: bytes) -> bool:
+    """Without a byte-order mark it can pass for UTF-8, but each of its spaces comes with a NUL."""
+    return head.count(0) > head.count(b" ") / 2 + 1
 
 
 def check_encoding(name: str | None) -> str | None:

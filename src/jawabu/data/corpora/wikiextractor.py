@@ -14,6 +14,7 @@ OPENING = re.compile(r'<doc\s+\w+="')
 # A title may hold quotes, so a value ends only before the next name or the end of the tag.
 _ATTRIBUTE = re.compile(r'(\w+)="(.*?)"(?=\s+\w+="|\s*>\s*$)')
 _ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|#x27|#39);")
+_CLOSING_TAGS = re.compile(r"</\w+>")  # left by tools that mend the file as if it were HTML
 _END = "</doc>"
 _REMEDY = "Each article is a line <doc id=... title=...>, its text, and a line </doc>. Extract or download it again."
 
@@ -25,13 +26,14 @@ def read_wikiextractor(source: Source) -> Iterator[Document]:
     for number, line in enumerate(_lines(source), 1):
         if OPENING.match(line := line if opening else line.lstrip("\ufeff \t")):
             if opening:
-                break
+                source.note(Note.UNCLOSED, place)
+                yield from _article(source, opening, body, place)
             opening, place, body, size = line, f"line {number}", [], 0
         elif not opening:
-            if line.strip():
+            if _CLOSING_TAGS.sub("", line).strip():
                 raise source.error("there is text outside any article", _REMEDY, place=f"line {number}")
         elif line.rstrip().endswith(_END):
-            yield from _article(source, opening, [*body, line.rstrip().removesuffix(_END)], place)
+            yield from _article(source, opening, [*body, line.partition(_END)[0]], place)
             opening = ""
         else:
             body.append(line)
@@ -46,11 +48,11 @@ def _article(source: Source, opening: str, body: list[str], place: str) -> Itera
     identifier, title = fields.pop("id", "").strip(), fields.pop("title", "")
     if not identifier:
         raise source.error("the article has no id", _REMEDY, place=place)
-    title_is_repeated = _unescape(body[0]).strip() == title.strip()
+    title_is_repeated = _unescape("".join(body[:1])).strip() == title.strip()
     text = _unescape("".join(body[title_is_repeated:])).strip()
     if not text:
         source.note(Note.EMPTY, place)
-    elif source.reading.is_repeat(identifier, title, text):
+    elif source.reading.is_repeat(identifier, title):
         source.note(Note.REPEATED, place)
     else:
         yield Document(identifier, title, text, fields)
