@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import jinja2
 import regex
@@ -111,7 +111,7 @@ def _settings(path: Path, tree: nodes.Template) -> dict[str, Any]:
     for node in tree.find_all(nodes.Assign):
         if isinstance(node.target, nodes.Name) and (name := node.target.name) in forms:
             try:
-                value = node.node.as_const()
+                value: Any = cast(nodes.Expr, node.node).as_const()
             except nodes.Impossible:
                 value = None
             words = isinstance(value, list | tuple) and all(isinstance(word, str) and word for word in value)

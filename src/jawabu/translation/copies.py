@@ -81,7 +81,7 @@ def translate(
         translator = stack.enter_context(closing(Translator(model, options)))
         server = Server(stack.enter_context(closing(Cache())) if cache else None)
         passages = (passage for file in files for passage in passages_of(file.items, file.language))
-        translations = translator.translate(passages, target, lambda *asked: server.serve(*asked, "Translating"))
+        translations = translator.translate(passages, target, server)
         warnings = translator.warnings()
     done = [[translated(item, file.language, translations) for item in file.items] for file in files]
     written = []

@@ -2,7 +2,7 @@
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -10,10 +10,10 @@ import regex
 
 from jawabu.core.errors import UsageError
 from jawabu.core.hashing import digest
-from jawabu.models.base import Model
 from jawabu.models.local.checkpoint import find_checkpoint
 from jawabu.models.options import ModelOptions
 from jawabu.models.requests import Output, Request
+from jawabu.models.serving import Server
 from jawabu.models.specs import open_model
 from jawabu.text.folding import fold
 from jawabu.text.languages import get_language
@@ -21,8 +21,6 @@ from jawabu.text.sentences import split_sentences
 from jawabu.translation.styles import CHAT, style_of
 
 DEFAULT_TRANSLATOR = "hf:facebook/nllb-200-3.3B"
-
-Serve = Callable[[Model, list[Request]], list[Output]]
 
 _WORD = regex.compile(r"\p{L}\p{M}*\p{L}|[^\P{L}\p{Latin}\p{Greek}]")  # a lone x or π is a symbol
 _SHORT_SHARE = 0.6
@@ -68,7 +66,7 @@ class Translator:
         self.model.close()
         gc.collect()  # the evaluated model may need all of the memory
 
-    def translate(self, passages: Iterable[Passage], target: str, serve: Serve) -> dict[Passage, Translation]:
+    def translate(self, passages: Iterable[Passage], target: str, server: Server) -> dict[Passage, Translation]:
         """Text with no word in it, such as a numeric choice, is kept as it is."""
         distinct = list(dict.fromkeys(passages))
         self._untrained = [
@@ -77,13 +75,13 @@ class Translator:
             if not self._style.knows(get_language(code), get_language(target))
         ]
         if self._style.by_sentence:
-            return self._in_pieces({passage: split_sentences(passage.text) for passage in distinct}, target, serve)
-        whole = self._in_pieces({passage: [(passage.text, "")] for passage in distinct}, target, serve)
+            return self._in_pieces({passage: split_sentences(passage.text) for passage in distinct}, target, server)
+        whole = self._in_pieces({passage: [(passage.text, "")] for passage in distinct}, target, server)
         shortened = {p: split_sentences(p.text) for p, done in whole.items() if _lost_sentences(p.text, done.text)}
-        return whole | self._in_pieces(shortened, target, serve)
+        return whole | self._in_pieces(shortened, target, server)
 
     def _in_pieces(
-        self, pieces: Mapping[Passage, list[tuple[str, str]]], target: str, serve: Serve
+        self, pieces: Mapping[Passage, list[tuple[str, str]]], target: str, server: Server
     ) -> dict[Passage, Translation]:
         wanted = {
             Passage(passage.language, text.strip()): None
@@ -93,7 +91,7 @@ class Translator:
         }
         into = get_language(target)
         requests: list[Request] = [self._style.ask(text, get_language(code), into) for code, text in wanted]
-        outputs = dict(zip(wanted, serve(self.model, requests) if requests else [], strict=True))
+        outputs = dict(zip(wanted, server.serve(self.model, requests, "Translating"), strict=True))
         return {passage: _joined(passage.language, parts, outputs) for passage, parts in pieces.items()}
 
 

@@ -22,12 +22,19 @@ class Layer:
     window: int | None
     softcap: float | None
 
-    def weights(self, products: Tensor, mask: Tensor) -> Tensor:
-        """Attention weights from the products of queries and keys, which are overwritten."""
-        scores = products.mul_(self.scaling)
+    def attend(self, query: Tensor, seen: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
+        """Attention over some of the keys, and the log of their total weight, by which such parts are joined."""
+        key, value = seen
+        if query.device.type == "cpu" and not self.softcap:
+            flash = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
+            mixed, log_total = flash(query, key, value, attn_mask=mask, scale=self.scaling)
+            return mixed, log_total[..., None]
+        scores = (query @ key.mT).float().mul_(self.scaling)
         if self.softcap:
             scores = scores.div_(self.softcap).tanh_().mul_(self.softcap)
-        return scores.add_(mask).softmax(-1, dtype=torch.float32).to(products.dtype)
+        if mask is not None:
+            scores += mask
+        return scores.softmax(-1).to(value.dtype) @ value, scores.logsumexp(-1, keepdim=True)
 
 
 class Attention(Protocol):
@@ -76,4 +83,6 @@ def forward(network: Network, attention: Attention, tokens: Any, positions: Any,
 
 def additive_mask(visible: Any, like: Tensor) -> Tensor:
     hidden = ~torch.as_tensor(visible, device=like.device)
-    return torch.zeros(hidden.shape, dtype=like.dtype, device=like.device).masked_fill_(hidden, -torch.inf)
+    mask = torch.zeros(hidden.shape, dtype=like.dtype, device=like.device)
+    # Not minus infinity: a row that sees none of a part's keys must give it no weight, rather than NaN.
+    return mask.masked_fill_(hidden, torch.finfo(like.dtype).min / 2)

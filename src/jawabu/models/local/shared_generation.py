@@ -34,9 +34,9 @@ class _Layout:
 
     rows: Tensor
     places: Tensor
-    mask: Tensor
-    bands: list[tuple[slice, int]]
-    """Neighbouring rows with their greatest length, so that short rows do not pay for long ones."""
+    bands: list[tuple[slice, Tensor]]
+    """Neighbouring rows with a mask as long as the longest, so that short rows do not pay for long ones."""
+    prefix_mask: Tensor | None
 
 
 class _Generation:
@@ -95,39 +95,35 @@ class _Generation:
 
     def __call__(self, layer: Layer, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         _, heads, count, width = query.shape
-        layout = self._layout(layer.window, query)
-        own, prefix = self._rows[layer.index], self._walker.stores[layer.index][:, :, : self._shared]
+        key_heads = key.shape[1]
+        layout = self._layout(layer.window, query, heads // key_heads)
+        own = self._rows[layer.index]
         own[0, layout.rows, :, layout.places] = key[0].transpose(0, 1)
         own[1, layout.rows, :, layout.places] = value[0].transpose(0, 1)
-
-        def by_head(by_row: Tensor) -> Tensor:
-            return by_row.transpose(0, 1).flatten(1, 2)
-
-        def by_row(by_head: Tensor) -> Tensor:
-            return by_head.unflatten(1, (count, -1)).transpose(0, 1)
-
-        # All rows meet the prefix in one product, and share one softmax with their own positions.
-        queries = query[0].transpose(0, 1).reshape(count, key.shape[1], -1, width)
-        products = queries.new_zeros(*queries.shape[:3], layout.mask.shape[-1])
-        products[..., : self._shared] = by_row(by_head(queries) @ prefix[0].mT)
-        for rows, length in layout.bands:
-            products[rows, ..., self._shared : self._shared + length] = queries[rows] @ own[0, rows, :, :length].mT
-        weights = layer.weights(products, layout.mask)
-        on_own = weights[..., self._shared :]
-        mixed = torch.cat([on_own[rows, ..., :length] @ own[1, rows, :, :length] for rows, length in layout.bands])
-        mixed += by_row(by_head(weights[..., : self._shared]) @ prefix[1])
+        queries = query[0].transpose(0, 1).reshape(count, key_heads, -1, width).contiguous()
+        parts = [layer.attend(queries[rows], own[:, rows, :, : mask.shape[-1]], mask) for rows, mask in layout.bands]
+        mixed, log_total = (torch.cat(part) for part in zip(*parts, strict=True))
+        if self._shared:  # all rows meet the prefix in one product
+            prefix = self._walker.stores[layer.index][:, None, :, : self._shared]
+            on_prefix = layer.attend(query.reshape(1, key_heads, -1, width), prefix, layout.prefix_mask)
+            other, other_total = (
+                part.reshape(key_heads, -1, count, part.shape[-1]).permute(2, 0, 1, 3) for part in on_prefix
+            )
+            mixed = torch.lerp(mixed.float(), other.float(), (other_total - log_total).sigmoid()).to(query.dtype)
         return mixed.reshape(1, count, heads, width)
 
-    def _layout(self, window: int | None, like: Tensor) -> _Layout:
+    def _layout(self, window: int | None, like: Tensor, group: int) -> _Layout:
         if (like.device, window) not in self._layouts:
             places = self._positions - self._shared
             distances = self._positions[:, None] - np.arange(self._positions.max() + 1)
+            visible = (distances >= 0) & (distances < (window or np.inf))
+            prefix, own = visible[:, : self._shared], visible[:, None, None, self._shared :]
             bands = [slice(row, min(row + self._band, len(places))) for row in range(0, len(places), self._band)]
             self._layouts[like.device, window] = _Layout(
                 rows=torch.arange(len(places), device=like.device),
                 places=torch.as_tensor(places, device=like.device),
-                mask=additive_mask((distances >= 0) & (distances < (window or np.inf)), like)[:, None, None],
-                bands=[(rows, int(places[rows].max()) + 1) for rows in bands],
+                bands=[(rows, additive_mask(own[rows, ..., : places[rows].max() + 1], like)) for rows in bands],
+                prefix_mask=None if prefix.all() else additive_mask(prefix, like).repeat(group, 1),
             )
         return self._layouts[like.device, window]
 
@@ -146,8 +142,8 @@ class _Generation:
     def _make_room(self, length: int) -> None:
         for layer, store in self._walker.stores.items():
             if layer not in self._rows:
-                self._rows[layer] = store.new_zeros(
-                    2, self._row_count, store.shape[1], length + _GROWTH, store.shape[3]
+                self._rows[layer] = _zeros(
+                    (2, self._row_count, store.shape[1], length + _GROWTH, store.shape[3]), store
                 )
             elif (lacking := length - self._rows[layer].shape[3]) > 0:
                 self._rows[layer] = functional.pad(self._rows[layer], (0, 0, 0, lacking + _GROWTH))
@@ -162,3 +158,10 @@ class _Generation:
                     used = len(last.prompt) + len(last.tokens) - self._shared
                     for rows in self._rows.values():
                         rows[:, row, :, :used] = rows[:, len(self._active), :, :used]
+
+
+def _zeros(shape: tuple[int, ...], like: Tensor) -> Tensor:
+    if like.device.type != "cpu":
+        return like.new_zeros(shape)
+    # NumPy asks the system for large pages that are already zero, where torch writes to each small one.
+    return torch.from_numpy(np.zeros((*shape, like.itemsize), np.uint8)).view(like.dtype)[..., 0]

@@ -21,7 +21,7 @@ _SECOND_STAGE_NGRAMS = 4
 
 
 def _idf(having: Array, size: int) -> Array:
-    return np.log((1 + size) / (1 + having)) + 1
+    return np.asarray(np.log((1 + size) / (1 + having)) + 1)
 
 
 def _add_squares(squares: Array, counts: Any) -> None:

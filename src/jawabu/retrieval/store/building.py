@@ -91,7 +91,8 @@ def _segment_tables(batches: Iterable[pyarrow.RecordBatch], most_rows: int) -> I
         start = 0
         while start < len(batch):
             before = ends[start - 1] if start else 0
-            stop = min(len(batch), start + most_rows - rows, np.searchsorted(ends, before + SEGMENT_BYTES - size) + 1)
+            full = int(np.searchsorted(ends, before + SEGMENT_BYTES - size)) + 1
+            stop = min(len(batch), start + most_rows - rows, full)
             waiting.append(batch.slice(start, stop - start))
             rows, size, start = rows + stop - start, size + ends[stop - 1] - before, stop
             if rows == most_rows or size >= SEGMENT_BYTES:

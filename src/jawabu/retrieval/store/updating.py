@@ -72,7 +72,7 @@ def _contents(records: Records) -> Array:
     """The title's length counts, so that a word which moves from the title into the text is a change."""
     title = FIELDS.index("title")
     sizes = np.diff(records.bounds)[title :: len(FIELDS)].astype(np.uint64)
-    return records.hashes(FIELDS[0], FIELDS[-1]) + sizes  # type: ignore[no-any-return]
+    return records.hashes(FIELDS[0], FIELDS[-1]) + sizes
 
 
 def _documents(owners: Array, contents: Array) -> tuple[Array, Array]:
