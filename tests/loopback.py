@@ -86,7 +86,14 @@ class Loopback:
     """`completions` is "vllm", "llama.cpp" (which gives no log-probabilities of the prompt), or None for no route."""
 
     def __init__(
-        self, reply=lambda prompt: "A", *, fault=None, latency=0.0, completions=None, score=words_as_tokens, prefix="/v1"
+        self,
+        reply=lambda prompt: "A",
+        *,
+        fault=None,
+        latency=0.0,
+        completions=None,
+        score=words_as_tokens,
+        prefix="/v1",
     ):
         self.reply, self.fault, self.latency = reply, fault, latency
         self.completions, self.score, self.prefix = completions, score, prefix

@@ -1,0 +1,1 @@
+"""Models behind an HTTP API: OpenAI, Anthropic, Cohere and OpenAI-compatible servers."""

@@ -1,0 +1,106 @@
+"""One request through the service's official SDK: JSON comes back, or a `Fault`.
+
+The SDKs' typed replies are not validated and compatible servers stray from them, so bodies are read as plain JSON.
+"""
+
+import json
+import logging
+import os
+from importlib import import_module
+from typing import Any
+
+from jawabu.models.hosted.endpoint import Endpoint
+from jawabu.models.hosted.faults import Fault, Json, Kind, fault_of
+
+_SECONDS_TO_CONNECT = 10
+_NO_KEY = "none"  # the SDKs look for a key of their own unless they are given one
+_FAILURES_TO_CONNECT = ("ConnectError", "ConnectTimeout", "ProxyError")
+
+
+class Connection:
+    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
+        self._endpoint = endpoint
+        self._timeout = timeout
+        self._bases: dict[str, str] = {}
+        self._sdk: Any = import_module(endpoint.service.sdk)
+        client = self._sdk.Anthropic if endpoint.service.sdk == "anthropic" else self._sdk.OpenAI
+        self._client = client(
+            api_key=endpoint.key or _NO_KEY,
+            base_url=endpoint.bases[0],
+            default_query=endpoint.query,
+            default_headers=self._headers(),
+            timeout=self._sdk.Timeout(timeout, connect=min(timeout, _SECONDS_TO_CONNECT)),
+            max_retries=0,  # the sender retries
+            http_client=self._sdk.DefaultHttpxClient(trust_env=not endpoint.is_loopback),  # no proxy can reach it
+        )
+        self._logs = [logging.getLogger(name) for name in ("httpx2", f"{endpoint.service.sdk}._base_client")]
+        for log in self._logs:
+            log.addFilter(self._hide_secrets)
+
+    def close(self) -> None:
+        self._client.close()
+        for log in self._logs:
+            log.removeFilter(self._hide_secrets)
+
+    def post(self, route: str, body: Json) -> Json:
+        *guesses, last = (self._bases[route],) if route in self._bases else self._endpoint.bases
+        for base in guesses:
+            try:
+                return self._post_under(base, route, body)
+            except Fault as fault:
+                if fault.kind is not Kind.NO_ROUTE:
+                    raise
+        return self._post_under(last, route, body)
+
+    def _post_under(self, base: str, route: str, body: Json) -> Json:
+        try:
+            text = self._client.post(base + route, body=body, cast_to=str)
+        except self._sdk.APIStatusError as error:
+            fault = fault_of(error.status_code, error.response.text, error.response.headers)
+        except self._sdk.APIConnectionError as error:
+            fault = self._network_fault(error)
+        except UnicodeEncodeError:
+            fault = Fault(Kind.REJECTED, "the prompt is not valid Unicode")
+        else:
+            reply = _read(text)
+            self._bases[route] = base
+            return reply
+        raise fault  # out here, so that no traceback holds the SDK's error, which may quote the key
+
+    def _network_fault(self, error: Exception) -> Fault:
+        cause = error.__cause__ or error
+        if type(cause).__name__ in _FAILURES_TO_CONNECT:
+            return Fault(Kind.UNREACHABLE, f"no connection: {cause}")
+        if isinstance(error, self._sdk.APITimeoutError):
+            return Fault(Kind.TIMEOUT, f"timed out after {self._timeout:g} s")
+        return Fault(Kind.BROKEN, f"the connection broke: {cause}")
+
+    def _headers(self) -> dict[str, object]:
+        """The SDKs add headers from the environment, whichever host they are pointed at."""
+        endpoint, sdk = self._endpoint, self._endpoint.service.sdk
+        headers: dict[str, object] = {}
+        if not (endpoint.trusted and endpoint.service.url_variable):
+            lines = os.environ.get(f"{sdk.upper()}_CUSTOM_HEADERS", "").split("\n")
+            names = ["OpenAI-Organization", "OpenAI-Project", *(line.partition(":")[0].strip() for line in lines)]
+            headers = {name: self._sdk.omit for name in names if name and name.lower() != "authorization"}
+        login = f"Basic {endpoint.login}" if endpoint.login else f"Bearer {endpoint.key or _NO_KEY}"
+        return headers | {"Authorization": login}
+
+    def _hide_secrets(self, record: logging.LogRecord) -> bool:
+        """The SDKs log each URL with its query."""
+        record.msg, record.args = self._endpoint.hide_in_message(record.getMessage()), None
+        return True
+
+
+def _read(text: str) -> Json:
+    if text.lstrip().startswith("<"):
+        raise Fault(Kind.WEB_PAGE, "a web page in place of the reply")
+    try:
+        body = json.loads(text)
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise Fault(Kind.BROKEN, "the reply is not a JSON object")
+    if body.get("error"):
+        raise fault_of(200, text, {})
+    return body

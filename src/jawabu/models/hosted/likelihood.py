@@ -1,0 +1,120 @@
+"""Log-likelihoods from a server that echoes a prompt's log-probabilities, as vLLM does.
+
+The rule is that of local models: the tokens of prompt and answer that lie past the length of the prompt's own.
+"""
+
+import math
+from collections.abc import Sequence
+from enum import StrEnum
+
+from jawabu.core.errors import ModelError
+from jawabu.models.hosted.connection import Connection
+from jawabu.models.hosted.faults import Fault, Json, Kind
+from jawabu.models.hosted.notes import Notes
+from jawabu.models.hosted.protocols import PlainText, choices_of, tokens_of
+from jawabu.models.hosted.sender import Sender
+from jawabu.models.requests import Output, ScoreRequest, separator_after
+
+_PROBE = ("One, two,", "One, two, three")
+_CANNOT_SCORE = (Kind.NO_ROUTE, Kind.UNSUPPORTED)
+
+
+class Echo(StrEnum):
+    """How a server gives a prompt's log-probabilities."""
+
+    TOGETHER = "several prompts in a request"
+    SINGLY = "one prompt in a request"
+    NEVER = "never"
+
+
+class Scorer:
+    def __init__(self, model: str, connection: Connection, sender: Sender, notes: Notes) -> None:
+        self._model = model
+        self._connection = connection
+        self._sender = sender
+        self._notes = notes
+
+    def probe(self) -> Echo:
+        """Raises a `Fault` if the server gives no definite answer."""
+        try:
+            if (echo := self._try(_PROBE)) is not None:
+                return Echo.TOGETHER if echo else Echo.NEVER
+        except Fault as fault:
+            if fault.kind not in (Kind.REJECTED, Kind.BROKEN):
+                raise
+        try:
+            return Echo.SINGLY if self._try(_PROBE[1:]) else Echo.NEVER
+        except Fault as fault:
+            if fault.kind is not Kind.REJECTED:
+                raise
+        return Echo.NEVER
+
+    def score(self, request: ScoreRequest) -> Output:
+        text = request.prompt.plain()
+        texts = [text.rstrip(), *(text + separator_after(text) + answer for answer in request.answers)]
+        groups = [[text] for text in texts] if self._notes.get("echo") == Echo.SINGLY else [texts]
+        rows: list[list[object]] = []
+        read = written = 0
+        for group in groups:
+            body = self._sender.send(lambda: self._post(group))  # noqa: B023 (called at once)
+            rows += self._rows_or_error(body, len(group))
+            tokens = tokens_of(body)
+            read, written = read + tokens[0], written + tokens[1]
+        self._notes.keep(answered=True)
+        prompt, *wholes = rows
+        # An answer that merges wholly into the prompt's last token is scored from that token on.
+        start = max(min(len(prompt), *(len(whole) - 1 for whole in wholes)), 0)
+        return Output(
+            loglikelihoods=tuple(_total(whole[start:]) for whole in wholes), input_tokens=read, output_tokens=written
+        )
+
+    def _try(self, texts: Sequence[str]) -> bool | None:
+        """Whether the server scores these. None if it scored something else."""
+        try:
+            body = self._sender.try_out(lambda: self._post(texts))
+        except Fault as fault:
+            if fault.kind in _CANNOT_SCORE:
+                return False
+            raise
+        return _prompt_logprobs(body) is not None if len(body["choices"]) == len(texts) else None
+
+    def _post(self, texts: Sequence[str]) -> Json:
+        prompt = texts[0] if len(texts) == 1 else list(texts)
+        settings = {"echo": True, "logprobs": 1, "max_tokens": 1, "temperature": 0}
+        body = self._connection.post(PlainText.route, {"model": self._model, "prompt": prompt} | settings)
+        return body | {"choices": choices_of(body)}
+
+    def _rows_or_error(self, body: Json, count: int) -> list[list[object]]:
+        rows = _prompt_logprobs(body)
+        if rows is None or len(rows) != count:
+            self._notes.keep(echo=None)
+            raise ModelError(
+                f"the server's log-probabilities for {self._model} do not cover the prompt, so it cannot be scored",
+                "Use --method generate, or serve the model with vLLM.",
+            )
+        return rows
+
+
+def _prompt_logprobs(body: Json) -> list[list[object]] | None:
+    """One value for each token of each prompt, or None if the reply does not have exactly that."""
+    rows: list[list[object]] = []
+    for choice in body["choices"]:
+        logprobs = choice.get("logprobs")
+        row = logprobs.get("token_logprobs") if isinstance(logprobs, dict) else None
+        if not isinstance(row, list) or not row:
+            return None
+        rows.append(row)
+    read, _ = tokens_of(body)
+    values = sum(map(len, rows))
+    if values == read:
+        return rows
+    # Each row ends with the one token that was generated. With no count, only the empty first value shows an echo.
+    echoed = values == read + len(rows) if read else all(len(row) > 1 and row[0] is None for row in rows)
+    return [row[:-1] for row in rows] if echoed else None
+
+
+def _total(values: Sequence[object]) -> float:
+    numbers = [value for value in values if isinstance(value, int | float) and math.isfinite(value)]
+    if not numbers or len(numbers) < len(values):
+        raise Fault(Kind.BROKEN, "an answer's tokens have no log-probabilities")
+    return math.fsum(numbers)
