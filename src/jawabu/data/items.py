@@ -116,6 +116,40 @@ class MathItem(Item):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class RetrievalItem(Item):
+    question: str
+    answers: tuple[str, ...] = ()
+    passage_ids: tuple[str, ...] = ()
+    """The relevant passages or documents."""
+    grades: tuple[int, ...] | None = None
+    """One for each of `passage_ids`, where the file grades them. Empty if it judges no passage to be relevant."""
+    translated_question: str = ""
+    """AfriQA's, in the language of the Wikipedia that answers it."""
+    translated_answers: tuple[str, ...] | None = None
+
+    @property
+    def judged(self) -> bool:
+        return bool(self.passage_ids) or self.grades is not None
+
+    @property
+    def relevance(self) -> dict[str, int]:
+        return dict(zip(self.passage_ids, self.grades or [1] * len(self.passage_ids), strict=True))
+
+    @property
+    def gold(self) -> str:
+        return " | ".join(self.answers or sorted(self.passage_ids))
+
+    @property
+    def named_texts(self) -> dict[str, str]:
+        return {"question": self.question}
+
+    def judged_by(self, grades: Mapping[str, int]) -> Self:
+        """As in trec_eval, a grade under 1 is not relevant."""
+        relevant = {id: grade for id, grade in grades.items() if grade > 0}
+        return replace(self, passage_ids=tuple(relevant), grades=tuple(relevant.values()))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Dataset:
     """One split in one language."""
 
@@ -126,3 +160,5 @@ class Dataset:
     path: Path
     origin: str
     """Where it came from, for the run's record: a path, or `repository@commit` for the Hub."""
+    notes: tuple[str, ...] = ()
+    """What was mended or left out in reading it."""

@@ -1,0 +1,92 @@
+"""Files of questions for a search or for its evaluation, in the formats that the field publishes."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from jawabu.core.errors import DataError
+from jawabu.data.items import RetrievalItem
+from jawabu.data.questions.files import read_file
+from jawabu.data.questions.layouts import beir_queries, beir_split
+from jawabu.data.questions.rows import COLUMNS, QuestionFile, some_of
+from jawabu.data.trec import read_qrels, spellings
+
+__all__ = [
+    "QuestionFile",
+    "RetrievalItem",
+    "read_question_file",
+    "read_questions",
+    "read_retrieval_items",
+    "scorable",
+    "with_qrels",
+]
+
+_log = logging.getLogger("jawabu")
+
+
+def read_retrieval_items(path: Path, *, qrels: Path | None = None, split: str = "test") -> tuple[RetrievalItem, ...]:
+    """The questions that have answers or gold passages. What is left out is logged. `split` is a BEIR folder's."""
+    file = read_question_file(path, split, qrels)
+    items, notes = scorable(file.items, path)
+    for note in (*file.notes, *notes):
+        _log.warning(f"{path}: {note}")
+    return items
+
+
+def read_questions(path: Path) -> list[tuple[str, str]]:
+    """Each question's id and text. Of a BEIR folder, the test queries."""
+    file = read_question_file(path) if path.is_dir() else read_file(path, gold=False)
+    return [(item.id, item.question) for item in file.items if item.question.strip()]
+
+
+def read_question_file(path: Path, split: str = "test", qrels: Path | None = None) -> QuestionFile:
+    """Every question, whether or not it can be scored."""
+    if not path.is_dir():
+        return with_qrels(read_file(path), qrels) if qrels else read_file(path)
+    if not (queries := beir_queries(path)):
+        raise DataError.at(path, "this folder has no queries.jsonl and qrels, as BEIR's have", "Pass a file.")
+    file = with_qrels(read_file(queries), qrels or beir_split(path, split))
+    return replace(file, items=tuple(item for item in file.items if item.judged))  # the rest are other splits'
+
+
+def with_qrels(file: QuestionFile, path: Path) -> QuestionFile:
+    """The judgements replace any gold passages that the questions came with."""
+    qrels = read_qrels(path)
+    unused = dict.fromkeys(qrels)
+    items = []
+    for item in file.items:
+        name = next((name for name in spellings(item.id) if name in qrels), None)
+        if name is None:
+            items.append(replace(item, passage_ids=(), grades=None))
+        else:
+            items.append(item.judged_by(qrels[name]))
+            unused.pop(name, None)
+    if len(unused) == len(qrels):
+        raise DataError.at(
+            path,
+            f"none of its questions ({some_of(list(qrels))}) is among those to score "
+            f"({some_of([item.id for item in items])})",
+            "Pass the qrels of these questions, or give the questions a column 'id'.",
+        )
+    note = f"{len(unused):,} questions of {path.name} are not in the data, and are left out ({some_of(list(unused))})."
+    return replace(file, items=tuple(items), notes=(*file.notes, *[note] * bool(unused)))
+
+
+def scorable(items: Sequence[RetrievalItem], path: Path) -> tuple[tuple[RetrievalItem, ...], list[str]]:
+    """The items that have something to ask and something to find, and notes of the others."""
+    with_gold = [item for item in items if item.answers or item.judged]
+    kept = tuple(item for item in with_gold if item.question.strip())
+    if not kept:
+        raise DataError.at(
+            path, "no question has answers or gold passages", f"The columns are: {COLUMNS}. Or pass --qrels FILE."
+        )
+    left_out = {
+        "have no answer and no gold passage": [item.id for item in items if not (item.answers or item.judged)],
+        "have no text": [item.id for item in with_gold if not item.question.strip()],
+    }
+    return kept, [
+        f"{len(ids):,} of {len(items):,} questions {why}, and are left out ({some_of(ids)})."
+        for why, ids in left_out.items()
+        if ids
+    ]

@@ -1,0 +1,82 @@
+"""Tells a question file's format from its content, and makes a table of it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from jawabu.core.errors import DataError
+from jawabu.core.limits import MAX_TABLE_BYTES, MEGABYTE
+from jawabu.data.questions.cells import context_id
+from jawabu.data.questions.lines import read_lines
+from jawabu.data.questions.rows import NAMES, PASSAGES, QuestionFile, read_rows
+from jawabu.data.squad import SquadParser, is_squad
+from jawabu.data.streams import opens_as_json, text_pieces
+from jawabu.data.tables import Table, read_table
+from jawabu.data.tables.header import column_key
+from jawabu.data.tables.json_records import Scanner, table_from_values
+
+_KEYS = frozenset(map(column_key, NAMES))
+_PASSAGE_KEYS = frozenset(map(column_key, PASSAGES))
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+# Workbooks and Parquet, and the formats for which `read_table` has a better message than "this is not text".
+_NOT_TEXT = (b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0", b"%PDF-", b"version https://git-lfs")
+_CONTEXTS = ("ctxs", "positive_ctxs", "negative_ctxs", "hard_negative_ctxs", "passages")
+
+_Placed = tuple[str, Any]
+
+
+def read_file(path: Path, *, gold: bool = True) -> QuestionFile:
+    table = _table(path)
+    if not table.rows:
+        raise DataError.at(path, "there are no questions")
+    return read_rows(table, gold=gold)
+
+
+def _table(path: Path) -> Table:
+    if _opening(path).startswith(_NOT_TEXT):
+        return read_table(path, NAMES)
+    rest = text_pieces(path)
+    first = next(rest)
+    pieces = chain([first], rest)
+    if opens_as_json(first) or _JSON_SUFFIXES.intersection(suffix.lower() for suffix in path.suffixes[-2:]):
+        return table_from_values(path, list(_records(path, Scanner(path, pieces).values())), _KEYS)
+    return read_lines(path, _whole(path, pieces), _KEYS)
+
+
+def _opening(path: Path) -> bytes:
+    """Nothing of a pipe, which can be read only once."""
+    try:
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(32)
+    except OSError as error:
+        raise DataError.at(path, f"cannot be read: {error.strerror or error}", "Check the path.") from error
+    return b""
+
+
+def _whole(path: Path, pieces: Iterable[str]) -> str:
+    kept, size = [], 0
+    for piece in pieces:
+        kept.append(piece)
+        if (size := size + len(piece)) > MAX_TABLE_BYTES:
+            raise DataError.at(path, f"the file is over {MAX_TABLE_BYTES // MEGABYTE} MB", "Split it.")
+    return "".join(kept)
+
+
+def _records(path: Path, values: Iterable[_Placed]) -> Iterator[_Placed]:
+    """SQuAD's questions as rows, and DPR's records without the passages that make its files so large."""
+    parser = SquadParser(path)
+    for place, value in values:
+        if is_squad(value):
+            for article in parser.articles(value):
+                for question in (question for paragraph in article.paragraphs for question in paragraph.questions):
+                    row = {"id": question.id, "question": question.text, "answers": [a.text for a in question.answers]}
+                    yield f"article {article.title!r}", row
+        elif isinstance(value, dict):
+            record = {name: cell for name, cell in value.items() if name not in _CONTEXTS}
+            if isinstance(value.get("positive_ctxs"), list) and _PASSAGE_KEYS.isdisjoint(map(column_key, value)):
+                record["passage_ids"] = list(map(context_id, value["positive_ctxs"]))
+            yield place, record
+        else:
+            yield place, {"question": value} if isinstance(value, str) else value

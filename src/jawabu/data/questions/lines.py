@@ -1,0 +1,103 @@
+"""Questions in a text file: a table with a header, DPR's qas, TREC's queries, or one question a line."""
+
+import re
+from collections.abc import Sequence, Set
+from itertools import islice
+from pathlib import Path
+
+from jawabu.core.errors import DataError
+from jawabu.core.limits import MAX_HEADER_ROW
+from jawabu.data.questions.rows import COLUMNS, ID, QUESTION
+from jawabu.data.tables import Table
+from jawabu.data.tables.cells import quoted
+from jawabu.data.tables.delimited import Layout, Record, read_body, read_delimited, records, split_lines
+from jawabu.data.tables.header import column_key, named_width
+from jawabu.data.tables.table import table_from_grid
+
+_QUESTION_KEYS = frozenset(map(column_key, QUESTION))
+_ID_KEYS = frozenset(map(column_key, ID))
+_EVERYDAY_WORDS = {"text", "query", "questions"}
+_SEPARATOR = re.compile(r"[\t,;|]")
+_NAME = re.compile(r'[\s"]*[\w -]*:?[\s"]*')
+_LIST = re.compile(r"\s*\[.*\]\s*", re.DOTALL)
+_ID_FIRST = re.compile(r'"?[\w-]*\d[\w-]*"?[,;|]\s*[^\s\d]')
+_NAME_THE_COLUMNS = f"Name the columns in a first line: optional id, {COLUMNS}."
+
+
+def read_lines(path: Path, text: str, expected: Set[str]) -> Table:
+    lines = split_lines(text)
+    filled = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
+    if any(_is_header(line, expected) for _, line in filled[:MAX_HEADER_ROW]):
+        return read_delimited(path, text, expected)
+    if separator := _separator_of_qas(lines):
+        return _qas(path, lines, separator, expected)
+    if any("\t" in line for _, line in filled):
+        return _queries(path, filled)
+    return _plain_list(path, lines, filled)
+
+
+def _is_header(line: str, expected: Set[str]) -> bool:
+    """A question may have the word "text" between two commas, so that name alone does not make a header."""
+    keys = {column_key(cell) for cell in _SEPARATOR.split(line) if _NAME.fullmatch(cell)}
+    names = keys & _QUESTION_KEYS
+    alone = not _SEPARATOR.search(line.strip("\t,;| "))
+    return bool(names - _EVERYDAY_WORDS or (names and (alone or len(keys & expected) > 1)))
+
+
+def _separator_of_qas(lines: Sequence[str]) -> str:
+    """DPR's are tabs, but a file that is named .csv is easily saved again with commas."""
+    for separator in "\t,;":
+        top = [record.cells for record in islice(records(lines, 1, separator, strict=False), MAX_HEADER_ROW)]
+        if 2 * sum(len(cells) > 1 and bool(_LIST.fullmatch(cells[1])) for cells in top) > len(top):
+            return separator
+    return ""
+
+
+def _qas(path: Path, lines: Sequence[str], separator: str, expected: Set[str]) -> Table:
+    header = Record(0, 0, ["question", "answers"])
+    body, _ = read_body(path, lines, 1, Layout(separator, header, False, separator == "\t"), expected)
+    for record in body:
+        if named_width(record.cells) < 2 or not record.cells[1].lstrip().startswith("["):
+            raise DataError.at(
+                path,
+                "this line has no list of answers, as the others have",
+                f'In a DPR file each line is a question, a tab and ["answer", ...]. Or: {_NAME_THE_COLUMNS}',
+                place=f"line {record.first_line}",
+            )
+    return table_from_grid(path, header.cells, ((f"line {record.first_line}", record.cells) for record in body))
+
+
+def _queries(path: Path, lines: Sequence[tuple[int, str]]) -> Table:
+    """`id<TAB>text`, in which quotes are ordinary characters."""
+    rows = [(f"line {number}", [cell.strip() for cell in line.split("\t")]) for number, line in lines]
+    for place, cells in rows:
+        if len(cells) != 2 or len(cells[0].split()) != 1 or column_key(cells[0]) in _ID_KEYS:
+            cause = (
+                f"{quoted(chr(9).join(cells))} is not an id, a tab and a question, and there is no column 'question'"
+            )
+            raise DataError.at(path, cause, _NAME_THE_COLUMNS, place=place)
+    if all(text.startswith('"') and text.endswith('"') for _, (_, text) in rows if '"' in text):
+        rows = [(place, [_unquoted(cell) for cell in cells]) for place, cells in rows]  # a spreadsheet wrote it
+    return table_from_grid(path, ["id", "question"], rows)
+
+
+def _plain_list(path: Path, lines: Sequence[str], filled: Sequence[tuple[int, str]]) -> Table:
+    """A table whose header is missing or unknown must not pass for one."""
+    is_csv = path.suffix.lower() == ".csv"
+    for separator in ",;|" if is_csv else "":
+        rows = list(records(lines, 1, separator, strict=False))
+        if rows and all(named_width(record.cells) > 1 for record in rows):
+            raise _no_header(path, *filled[0])
+    if filled[1:] and all(_ID_FIRST.match(line) for _, line in filled[1:]):
+        raise _no_header(path, *filled[0])
+    questions = ((f"line {number}", [_unquoted(line) if is_csv else line]) for number, line in filled)
+    return table_from_grid(path, ["question"], questions)
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', cell) else cell
+
+
+def _no_header(path: Path, number: int, line: str) -> DataError:
+    cause = f"this looks like a table, but {quoted(line)} names no column 'question'"
+    return DataError.at(path, cause, _NAME_THE_COLUMNS, place=f"line {number}")

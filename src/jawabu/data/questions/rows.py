@@ -1,0 +1,128 @@
+"""A table's rows as questions."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from jawabu.core.limits import MAX_QUESTION_CHARACTERS
+from jawabu.data.items import RetrievalItem
+from jawabu.data.questions.cells import cell_answers, cell_passages
+from jawabu.data.readers.ids import cell_id
+from jawabu.data.tables import Row, Table
+from jawabu.data.tables.header import column_key
+from jawabu.text.languages import resolve_code
+
+COLUMNS = "question, answers (a list or one text), optional passage_ids"
+QUESTION = ("question", "questions", "query", "question_text", "query_text", "question_lang", "السؤال", "سؤال", "text")
+ID = ("id", "_id", "question_id", "qid", "query_id")
+PASSAGES = (
+    *("passage_ids", "passage_id", "gold_passage_ids", "gold_ids", "relevant_ids"),
+    *("doc_ids", "doc_id", "document_ids", "document_id"),
+)
+_ANSWERS = (
+    *("answers", "answer", "gold_answers", "gold_answer", "golden_answers", "answer_text", "answer_lang"),
+    *("الإجابة", "الاجابة", "الجواب"),
+)
+_TRANSLATED_QUESTION = ("translated_question", "question_translated")
+_TRANSLATED_ANSWERS = ("translated_answer", "translated_answers", "answer_pivot")
+NAMES = (*QUESTION, *ID, *_ANSWERS, *PASSAGES)
+
+_NUMBERED_ANSWER = re.compile(r"answers?\d+")
+_IDS_SHOWN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionFile:
+    items: tuple[RetrievalItem, ...]
+    notes: tuple[str, ...] = ()
+    language: str = ""
+    """That of the questions, where a file with translations names it."""
+
+
+def some_of(ids: Sequence[str]) -> str:
+    more = ", ..." if len(ids) > _IDS_SHOWN else ""
+    return f"{'ids' if ids[1:] else 'id'} {', '.join(ids[:_IDS_SHOWN])}{more}"
+
+
+def read_rows(table: Table, *, gold: bool = True) -> QuestionFile:
+    """Without `gold`, the columns of answers and passages are not looked at."""
+    reader = _Reader(table, gold)
+    items: dict[str, RetrievalItem] = {}
+    places: dict[str, str] = {}
+    joined = []
+    for row in table.rows:
+        item = reader.item(row)
+        if first := items.get(item.id):
+            # Open-ArabicaQA has a row for each question_id and answer_id.
+            if column_key(reader.id or "") in ("id", "_id") or first.question.split() != item.question.split():
+                raise row.error(
+                    f"duplicate id {item.id!r}, first used on {places[item.id]}",
+                    f"Give each question its own id, or remove the column {reader.id!r}.",
+                )
+            joined.append(item.id)
+            item = _with_both(first, item)
+        items[item.id] = item
+        places.setdefault(item.id, row.place)
+    notes = {
+        "rows repeat an earlier question and its id, and are joined to it": joined,
+        "lists of answers have unescaped apostrophes, and are read as one answer each": reader.mended,
+        "answers have ; or | or a line break, and are read as one answer each: write several as a list": reader.undivided,
+    }
+    lines = (f"{len(ids):,} {what} ({some_of(ids)})." for what, ids in notes.items() if ids)
+    return QuestionFile(tuple(items.values()), tuple(lines), reader.language())
+
+
+def _with_both(first: RetrievalItem, second: RetrievalItem) -> RetrievalItem:
+    both = replace(first, answers=tuple(dict.fromkeys(first.answers + second.answers)))
+    return both.judged_by(first.relevance | second.relevance) if second.judged else both
+
+
+class _Reader:
+    def __init__(self, table: Table, gold: bool) -> None:
+        self._table = table
+        self._question = table.require(*QUESTION, remedy=f"The columns are: {COLUMNS}.")
+        self.id = table.find(*ID)
+        numbered = [name for key, name in table.columns.items() if _NUMBERED_ANSWER.fullmatch(key)]
+        self._answers = [table.find(*_ANSWERS), *numbered] if gold else []
+        self._passages = table.find(*PASSAGES) if gold else None
+        self._impossible = table.find("is_impossible")
+        self._translated_question = table.find(*_TRANSLATED_QUESTION)
+        self._translated_answers = table.find(*_TRANSLATED_ANSWERS) if gold else None
+        self.mended: list[str] = []
+        self.undivided: list[str] = []
+
+    def item(self, row: Row) -> RetrievalItem:
+        id = row.read(self.id, cell_id) if self.id else str(row.number)
+        impossible = row.optional_text(self._impossible).strip().lower() in ("true", "1")
+        answers = () if impossible else self._read_answers(row, id, self._answers)
+        translated = self._read_answers(row, id, [self._translated_answers]) if self._translated_answers else None
+        # AfriQA has a row with only a translation.
+        question = row.optional_text(self._question) if row.has(self._translated_question) else row.text(self._question)
+        if len(question) > MAX_QUESTION_CHARACTERS:
+            raise row.error(f"the question has over {MAX_QUESTION_CHARACTERS:,} characters", "Shorten it.")
+        item = RetrievalItem(
+            id=id,
+            row=row.number,
+            key=id,
+            question=question,
+            answers=answers,
+            translated_question=row.optional_text(self._translated_question),
+            translated_answers=translated,
+        )
+        passages = row.read(self._passages, cell_passages) if self._passages and row.has(self._passages) else ()
+        return item.judged_by(passages) if isinstance(passages, dict) else replace(item, passage_ids=passages)
+
+    def language(self) -> str:
+        column = self._table.find("lang", "language") if self._translated_question else None
+        names = {row.optional_text(column).strip() for row in self._table.rows} - {""}
+        return resolve_code(names.pop()) if len(names) == 1 else ""
+
+    def _read_answers(self, row: Row, id: str, columns: Sequence[str | None]) -> tuple[str, ...]:
+        cells = [row.read(column, cell_answers) for column in columns if column and row.has(column)]
+        for ids, is_so in (
+            (self.mended, any(c.mended for c in cells)),
+            (self.undivided, any(c.undivided for c in cells)),
+        ):
+            if is_so and ids[-1:] != [id]:
+                ids.append(id)
+        return tuple(dict.fromkeys(text for cell in cells for text in cell.texts))
