@@ -65,6 +65,12 @@ def test_a_sample_has_the_same_items_in_every_language(shared):
     assert {item.id for item in swa.values()} != {item.id for item in yor.values()}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sample_of_nli_has_each_label_equally(seed):
+    run = jawabu.evaluate("sample-nli", Saying("False"), sample=9, seed=seed)
+    assert [result.outcomes["correct"] for result in run.results] == [3] * 4
+
+
 def test_the_signature_follows_content_and_not_the_file_s_form(tmp_path):
     def signature(data, **options):
         return jawabu.evaluate("choice", "baseline:majority", data=data, **options).results[0].signature

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from jawabu.core.hashing import seeded_number
-from jawabu.data.items import Dataset, Item
+from jawabu.data.items import Dataset, Item, NliItem
 
 
 def sample_items(datasets: Sequence[Dataset], size: int, seed: int) -> list[tuple[Item, ...]]:
-    """For each data set, `size` items in file order, spread evenly over their groups.
+    """For each data set, `size` items in file order, spread evenly over their subjects, or over NLI's labels.
 
     Items that all the data sets have come first, so a file that lacks some rows still gets the same sample as the
     others. Only when those run out does each add items of its own. A sample is the start of one fixed order, so a
@@ -31,6 +31,8 @@ def _drawing_order(items: Sequence[Item], seed: int) -> list[str]:
     drawn: Counter[str] = Counter()
     rounds: dict[str, int] = {}
     for item in sorted(items, key=lambda item: seeded_number(seed, "sample", item.key)):
-        rounds[item.key] = drawn[item.group]
-        drawn[item.group] += 1
+        # In a sample that is mostly one label, a model that always gives it would seem to beat chance.
+        group = item.label if isinstance(item, NliItem) else item.group
+        rounds[item.key] = drawn[group]
+        drawn[group] += 1
     return sorted(rounds, key=rounds.__getitem__)

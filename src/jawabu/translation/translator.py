@@ -17,6 +17,7 @@ from jawabu.models.serving import Server
 from jawabu.models.specs import open_model
 from jawabu.text.folding import fold
 from jawabu.text.languages import get_language
+from jawabu.text.markup import without_reasoning
 from jawabu.text.sentences import split_sentences
 from jawabu.translation.styles import CHAT, style_of
 
@@ -99,7 +100,7 @@ def _joined(language: str, parts: list[tuple[str, str]], outputs: Mapping[Passag
     texts, problem, error = [], None, None
     for index, (text, gap) in enumerate(parts, 1):
         if output := outputs.get(Passage(language, text.strip())):
-            reply = _without_reasoning(output.text or "").strip() if output.status != "refused" else ""
+            reply = without_reasoning(output.text or "").strip() if output.status != "refused" else ""
             if output.status == "failed":
                 error = output.error or "no reply came"
             else:
@@ -108,10 +109,6 @@ def _joined(language: str, parts: list[tuple[str, str]], outputs: Mapping[Passag
             text = reply or text
         texts.append(text + (gap or " " * (index < len(parts))))  # Ge'ez needs no space after a full stop
     return Translation("".join(texts), problem, error)
-
-
-def _without_reasoning(reply: str) -> str:
-    return reply.rpartition("</think>")[2].partition("<think>")[0]
 
 
 def _lost_sentences(source: str, translation: str) -> bool:

@@ -1,9 +1,10 @@
 import json
+import socket
 
 import pytest
 import torch
 import transformers
-from commands import choice_file, write_csv
+from commands import choice_file, jawabu_command, write_csv
 from tiny_models import save_tiny_model, tiny_model, tiny_tokenizer
 
 import jawabu
@@ -78,6 +79,17 @@ def test_unknown_tokens_get_a_warning(tmp_path):
     data = write_csv(tmp_path / "n.csv", "premise hypothesis label", [("ዛሬ ዝናብ እየዘነበ ነው", "መሬቱ እርጥብ ነው", 0)])
     run = jawabu.evaluate("nli", "hf:google/flan-t5-small", data=data, languages="amh")
     assert any("of amh into unknown tokens" in warning for warning in run.warnings)
+
+
+def test_a_downloaded_model_needs_no_network(tmp_path, monkeypatch):
+    spec = "hf:distilbert/distilgpt2"
+    expected = evaluate(tmp_path, spec, cache=False).results[0].signature
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{unanswered.getsockname()[1]}")
+        done = jawabu_command("eval", "choice", "--data", "c.csv", "--prompt", "bare", "--model", spec, "--json")
+    assert json.loads(done.stdout)["results"][0]["signature"] == expected
+    assert "Retrying" not in done.stderr
 
 
 def test_a_checkpoint_that_would_give_noise_is_refused(tmp_path):

@@ -1,14 +1,17 @@
 """Where a model's files are and exactly which they are, found without torch and without its weights."""
 
 import json
+import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from jawabu.core.errors import ModelError, StorageError
 from jawabu.core.files import atomic_text, home
 from jawabu.core.hashing import digest, file_digest
+from jawabu.core.limits import HUB_TIMEOUT_SECONDS
 
 Config = dict[str, Any]
 
@@ -29,6 +32,11 @@ class Checkpoint:
     @property
     def weights(self) -> "Checkpoint":
         return self.base or self
+
+    @property
+    def hub_options(self) -> dict[str, Any]:
+        """For `from_pretrained`."""
+        return {"revision": self.commit, "local_files_only": bool(self.commit) and _is_offline(self.location)}
 
     def version(self) -> str:
         return self.commit or _folder_digest(Path(self.location))
@@ -100,7 +108,7 @@ def _download(repository: str, file: str, revision: str | None) -> Path | None:
             known = try_to_load_from_cache(repository, file, revision=revision)
             if known is not None:
                 return Path(known) if isinstance(known, str) else None
-        return Path(hf_hub_download(repository, file, revision=revision))
+        return Path(hf_hub_download(repository, file, revision=revision, local_files_only=_is_offline(repository)))
     except errors.GatedRepoError as error:
         raise ModelError(
             f"{repository} is gated",
@@ -117,6 +125,25 @@ def _download(repository: str, file: str, revision: str | None) -> Path | None:
         return None
     except OSError as error:
         raise ModelError(f"cannot download {file} of {repository}: {error}") from error
+
+
+def _is_offline(repository: str) -> bool:
+    """Asked once a minute. With no line, the Hub's client would try each file again for half a minute."""
+    return _hub_is_silent(repository, int(time.monotonic() // 60))
+
+
+@lru_cache(16)
+def _hub_is_silent(repository: str, minute: int) -> bool:
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+
+    url = hf_hub_url(repository, _CONFIG_FILES[0])
+    try:
+        get_hf_file_metadata(url, timeout=HUB_TIMEOUT_SECONDS)
+    except errors.HfHubHTTPError as error:
+        return error.response.status_code >= 500
+    except Exception:  # the library passes on its HTTP client's errors
+        return True
+    return False
 
 
 def _folder_digest(folder: Path) -> str:

@@ -31,7 +31,7 @@ def load_tokenizer(checkpoint: Checkpoint, *, trust_remote_code: bool) -> Any:
 
         source = checkpoint.tokenizer_source()
         tokenizer = AutoTokenizer.from_pretrained(
-            source.location, revision=source.commit, trust_remote_code=trust_remote_code
+            source.location, trust_remote_code=trust_remote_code, **source.hub_options
         )
     # Without its files, transformers builds an empty tokenizer and says nothing.
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
@@ -44,7 +44,7 @@ def load_model(checkpoint: Checkpoint, vocabulary: int, *, device: str, dtype: s
         from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
         weights = checkpoint.weights
-        where = {"revision": weights.commit, "trust_remote_code": trust_remote_code}
+        where = weights.hub_options | {"trust_remote_code": trust_remote_code}
         config = AutoConfig.from_pretrained(weights.location, **where)
         loader = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
         placement = {"cuda": "auto", "cpu": None}.get(device, device)
@@ -63,7 +63,7 @@ def load_model(checkpoint: Checkpoint, vocabulary: int, *, device: str, dtype: s
 
             if vocabulary > model.get_input_embeddings().num_embeddings:
                 model.resize_token_embeddings(vocabulary)
-            model = PeftModel.from_pretrained(model, checkpoint.location, revision=checkpoint.commit)
+            model = PeftModel.from_pretrained(model, checkpoint.location, **checkpoint.hub_options)
         return model.eval()
 
 
