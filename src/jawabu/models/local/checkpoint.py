@@ -34,9 +34,13 @@ class Checkpoint:
         return self.base or self
 
     @property
-    def hub_options(self) -> dict[str, Any]:
-        """For `from_pretrained`."""
-        return {"revision": self.commit, "local_files_only": bool(self.commit) and _is_offline(self.location)}
+    def source(self) -> str:
+        """What to give `from_pretrained`: with no line, the folder of what has been downloaded."""
+        if self.commit and _is_offline(self.location):
+            for name in _CONFIG_FILES:
+                if path := _download(self.location, name, self.commit):
+                    return str(path.parent)
+        return self.location
 
     def version(self) -> str:
         return self.commit or _folder_digest(Path(self.location))

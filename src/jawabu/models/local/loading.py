@@ -29,13 +29,13 @@ def load_tokenizer(checkpoint: Checkpoint, *, trust_remote_code: bool) -> Any:
     with _explained(checkpoint):
         from transformers import AutoTokenizer
 
-        source = checkpoint.tokenizer_source()
+        files = checkpoint.tokenizer_source()
         tokenizer = AutoTokenizer.from_pretrained(
-            source.location, trust_remote_code=trust_remote_code, **source.hub_options
+            files.source, revision=files.commit, trust_remote_code=trust_remote_code
         )
     # Without its files, transformers builds an empty tokenizer and says nothing.
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        raise ModelError(f"{source.location} has no tokenizer", "Save it there with tokenizer.save_pretrained.")
+        raise ModelError(f"{files.location} has no tokenizer", "Save it there with tokenizer.save_pretrained.")
     return tokenizer
 
 
@@ -44,14 +44,14 @@ def load_model(checkpoint: Checkpoint, vocabulary: int, *, device: str, dtype: s
         from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
         weights = checkpoint.weights
-        where = weights.hub_options | {"trust_remote_code": trust_remote_code}
-        config = AutoConfig.from_pretrained(weights.location, **where)
+        where = {"revision": weights.commit, "trust_remote_code": trust_remote_code}
+        config = AutoConfig.from_pretrained(weights.source, **where)
         loader = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
         placement = {"cuda": "auto", "cpu": None}.get(device, device)
         if getattr(config, "quantization_config", None):
             placement = placement or device
         model, report = loader.from_pretrained(
-            weights.location, dtype=dtype, device_map=placement, output_loading_info=True, **where
+            weights.source, dtype=dtype, device_map=placement, output_loading_info=True, **where
         )
         if missing := sorted(report["missing_keys"]):
             raise ModelError(
@@ -63,7 +63,7 @@ def load_model(checkpoint: Checkpoint, vocabulary: int, *, device: str, dtype: s
 
             if vocabulary > model.get_input_embeddings().num_embeddings:
                 model.resize_token_embeddings(vocabulary)
-            model = PeftModel.from_pretrained(model, checkpoint.location, **checkpoint.hub_options)
+            model = PeftModel.from_pretrained(model, checkpoint.source, revision=checkpoint.commit)
         return model.eval()
 
 
