@@ -90,11 +90,14 @@ def _is_label(reply: Reply, position: int, *, before_text: bool) -> bool:
 
 def _texts(reply: Reply, choices: Sequence[str], raw: str) -> Iterator[_Named]:
     by_text: dict[str, set[int]] = {}
+    squeezed = " ".join(reply.text.casefold().split())
     for place, choice in enumerate(choices):
         text = " ".join(without_markup(fold(choice)).lower().split()).rstrip(".።")
         text = regex.sub(rf"\A{_ARTICLE}(?=\p{{L}}{{3}})(?!and )", "", text)
         # A choice such as blood group "B" cannot be told from the letter, and the prompt asks for letters.
-        if text and _places().get(text, len(choices)) >= len(choices):
+        is_letter = _places().get(text, len(choices)) < len(choices)
+        # Compiling a pattern costs more than all the rest, so it is only for texts that are there.
+        if text and not is_letter and text.casefold() in squeezed:
             by_text.setdefault(text, set()).add(place)
     if not by_text:
         return
