@@ -12,7 +12,7 @@ from jawabu.models.local import jobs, plain, shared_generation
 from jawabu.models.local.architectures import SHARING_FAMILIES
 from jawabu.models.local.model import CheckpointModel, LoadedModel
 from jawabu.models.options import ModelOptions
-from jawabu.models.requests import Draft
+from jawabu.models.requests import Draft, Prompt
 
 
 def opened(model, tokenizer, **options):
@@ -153,6 +153,16 @@ def test_a_reply_goes_on_from_its_draft(family, monkeypatch):
     assert len({len(draft.tokens) for draft in drafts.values()}) > 3
     resumed = [replace(request, draft=drafts.get(index, Draft())) for index, request in enumerate(requests)]
     assert outputs_of(local, resumed) == outputs_of(local, requests)
+
+
+@pytest.mark.parametrize(("seconds", "rows"), [(0, 8), (1e9, 20)])
+def test_a_slow_model_has_few_replies_under_way(seconds, rows, monkeypatch):
+    monkeypatch.setattr(shared_generation, "_SECONDS_AT_RISK", seconds)
+    monkeypatch.setattr(jobs, "_SECONDS_BETWEEN_DRAFTS", -1)
+    requests = [replace(request, prompt=Prompt(request.prompt.text), stop=()) for request in generate_requests(20)]
+    under_way = []
+    LoadedModel(*tiny_model("llama"), None, ModelOptions()).answer(requests, lambda ready: under_way.append(len(ready)))
+    assert max(under_way) == rows
 
 
 @pytest.mark.parametrize("family", ["llama", "bloom", "t5"])

@@ -1,8 +1,10 @@
 """Greedy replies on the fast path: one copy of the shared prefix, and a new reply in each row that finishes."""
 
+import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, islice
 
 import numpy as np
 import torch
@@ -17,6 +19,8 @@ from jawabu.models.local.trie import Trie, common_length
 from jawabu.models.local.walk import Walker
 
 _GROWTH = 64  # positions added to the rows at a time, since most replies end far below their limit
+_SECONDS_AT_RISK = 25
+_FEWEST_ROWS = 8  # with fewer, a large model would spend all its time on reading its weights
 
 
 def generate_causal(network: Network, budget: Budget, replies: Sequence[Reply], outbox: Outbox) -> None:
@@ -56,24 +60,37 @@ class _Generation:
         """For each layer, the keys and values past the shared prefix: (2, rows, key heads, positions, width)."""
         self._layouts: dict[tuple[torch.device, int | None], _Layout] = {}
         self._band = budget.attention_rows
+        self._tokens_at_risk = 0.0
 
     def run(self) -> None:
         while self._waiting or self._active:
-            free = self._row_count - len(self._active)
+            count = self._room_for_replies()
             # Prompts are read several at a time, because each pass reads all the weights.
-            if self._waiting and free >= min(len(self._waiting), max(1, self._row_count // 8)):
-                self._start([self._waiting.popleft() for _ in range(min(free, len(self._waiting)))])
+            if count and count >= min(len(self._waiting), (len(self._active) + count) // 8):
+                self._start([self._waiting.popleft() for _ in range(count)])
             else:
                 self._step()
             self._outbox.send(self._active)
             self._drop_finished()
+
+    def _room_for_replies(self) -> int:
+        """After a kill, unfinished replies are read again from their drafts. That must not take long."""
+
+        def tokens(reply: Reply) -> int:
+            return len(reply.prompt) - self._shared + max(len(reply.tokens), reply.limit // 2)
+
+        next_ones = list(islice(self._waiting, self._row_count - len(self._active)))
+        room = self._tokens_at_risk - sum(map(tokens, self._active))
+        affordable = sum(total <= room for total in accumulate(map(tokens, next_ones)))
+        return min(len(next_ones), max(affordable, _FEWEST_ROWS - len(self._active)))
 
     def _start(self, replies: list[Reply]) -> None:
         """`replies` are longest first, and take their rows in that order."""
         trie = Trie([reply.prompt + reply.tokens for reply in replies], tails=[1] * len(replies))
         last_nodes = np.array([nodes[0] for nodes in trie.tail_nodes])
         longest = len(replies[0].prompt) + len(replies[0].tokens) - self._shared
-        for step in self._walker.walk(trie, np.unique(last_nodes), known=self._shared if self._walker.stores else 0):
+        known, began = self._shared if self._walker.stores else 0, time.perf_counter()
+        for step in self._walker.walk(trie, np.unique(last_nodes), known):
             self._make_room(longest)
             for node, logits in zip(step.nodes.tolist(), step.logits, strict=True):
                 slots = torch.as_tensor(self._walker.slots_on_path_to(node)[self._shared :])
@@ -84,6 +101,8 @@ class _Generation:
                     self._choose([replies[index]], logits[None].clone())
             self._outbox.send(replies)
         self._active += replies
+        speed = (len(trie) - known) / (time.perf_counter() - began)
+        self._tokens_at_risk = max(self._tokens_at_risk, _SECONDS_AT_RISK * speed)
 
     def _step(self) -> None:
         self._positions = np.array([len(reply.prompt) + len(reply.tokens) - 1 for reply in self._active])
