@@ -33,3 +33,21 @@ def test_an_average_s_interval_covers_the_truth(items, ease):
     trials = [rng.random((8, items)) < rng.beta(*ease, items) for _ in range(500)]
     covered = [average_interval([dict(enumerate(row)) for row in (1.0 * t).tolist()]).covers(truth) for t in trials]
     assert 0.925 <= np.mean(covered) <= 0.99
+
+
+GRADED = {
+    "reciprocal ranks": ([1, 1 / 2, 1 / 3, 1 / 7, 0], [0.6, 0.12, 0.05, 0.05, 0.18]),
+    "mostly nothing": ([1, 1 / 2, 1 / 10, 0], [0.02, 0.03, 0.1, 0.85]),
+    "mostly perfect": ([1, 0.63, 0], [0.9, 0.07, 0.03]),
+    "middling": ([0.2, 0.4, 0.5, 0.7], [0.25] * 4),
+    "rare disasters": ([0.8, 0], [0.97, 0.03]),
+}
+
+
+@pytest.mark.parametrize("items", [10, 50, 500])
+@pytest.mark.parametrize("shape", GRADED)
+def test_the_interval_of_graded_scores_covers_the_truth_and_no_more(shape, items):
+    values, shares = GRADED[shape]
+    trials = np.random.default_rng(0).choice(values, (1000, items), p=shares).tolist()
+    covered = np.mean([mean_interval(trial).covers(100 * np.dot(values, shares)) for trial in trials])
+    assert 0.93 <= covered <= (0.975 if items == 500 else 1)

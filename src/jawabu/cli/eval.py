@@ -7,17 +7,18 @@ import typer
 
 import jawabu
 from jawabu.cli import options
-from jawabu.cli.options import hosted, items, local, output, prompts, translation
+from jawabu.cli.options import hosted, items, local, output, prompts, searching, translation
 from jawabu.cli.output import JsonFlag, console, print_json, show
 
 _SPECS = (
-    "hf:NAME, hf:FOLDER, openai:NAME, anthropic:NAME, cohere:NAME, file:PATH, baseline:random or baseline:majority."
+    "hf:NAME, hf:FOLDER, openai:NAME, anthropic:NAME, cohere:NAME, file:PATH, baseline:random or baseline:majority. "
+    "Retrieval needs none, or file:PATH with a TREC run or DPR's results."
 )
 
 
 def eval_command(
     tasks: Annotated[list[str], typer.Argument(help="Benchmarks, or a kind for your own file. See: jawabu tasks")],
-    model: Annotated[str, typer.Option(metavar="SPEC", help=_SPECS)],
+    model: Annotated[str | None, typer.Option(metavar="SPEC", help=_SPECS, show_default=False)] = None,
     languages: Annotated[
         list[str] | None, items("Codes or names, with commas; african; all (default).", "--lang")
     ] = None,
@@ -39,6 +40,20 @@ def eval_command(
     ] = None,
     translator_base_url: Annotated[str | None, translation("As --base-url.", metavar="URL")] = None,
     translator_api_key_env: Annotated[str | None, translation("As --api-key-env.", metavar="NAME")] = None,
+    index: Annotated[Path | None, searching("The passages to search, for retrieval.", metavar="DIR")] = None,
+    retriever: Annotated[
+        list[str] | None, searching("As in jawabu search. Default: auto. Repeatable.", metavar="NAME")
+    ] = None,
+    top_k: Annotated[int | None, searching("Passages for each question. Default: 100.", metavar="N")] = None,
+    rerank: Annotated[str | None, searching("A cross-encoder, as hf:NAME.", metavar="SPEC")] = None,
+    where: options.Where = None,
+    qrels: Annotated[Path | None, searching("Gold passages, as TREC or BEIR qrels.", metavar="FILE")] = None,
+    question_set: Annotated[
+        str | None, searching("For arabicaqa-retrieval: human (default) or haystack.", metavar="NAME")
+    ] = None,
+    normalize: Annotated[
+        str | None, searching("How answers are matched: dpr (default) or arabic.", metavar="NAME")
+    ] = None,
     chat: Annotated[bool | None, local("Use the chat template. Default: no.", "--chat/--no-chat")] = None,
     dtype: options.Dtype = None,
     device: options.Device = None,
@@ -56,12 +71,14 @@ def eval_command(
     cache: options.UseCache = True,
     as_json: JsonFlag = False,
 ) -> None:
-    """Evaluate a model. Run the same command again to resume it."""
+    """Evaluate a model or a retriever. Run the same command again to resume it."""
     run = jawabu.evaluate(**options.for_python(locals()))
     from jawabu.reporting import terminal
+    from jawabu.reporting.terminal_retrieval import retrieval_tables
 
     if dry_run:
         print_json({"dry_run": True} | run.usage) if as_json else show(terminal.dry_run_tables(run.usage))
         return
-    print_json(run.to_json()) if as_json else show(terminal.run_tables(run, console().width))
+    tables = retrieval_tables if run.of_retrieval else terminal.run_tables
+    print_json(run.to_json()) if as_json else show(tables(run, console().width))
     raise typer.Exit(1 if run.incomplete else 0)

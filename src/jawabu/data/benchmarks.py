@@ -1,7 +1,8 @@
 """The built-in benchmarks, which are tables in benchmarks.toml, and the kinds for the user's own files."""
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
@@ -9,7 +10,10 @@ KINDS = {
     "nli": "premise, hypothesis, label (a word, or 0 entailment, 1 neutral, 2 contradiction)",
     "choice": "question, choices (a list) or columns A, B, C..., answer (a letter), optional subject",
     "math": "question, answer or answer_number",
+    "retrieval": "question, answers (a list or one text), optional passage_ids",
 }
+QUESTION_KINDS = ("retrieval",)
+"""Those whose files `data.questions` reads."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +41,10 @@ class Benchmark:
     """The decimal mark of its gold answers, where that is the same in every language."""
     notice: str = ""
     """A line to show with every result."""
+    question_sets: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
+    """For a repository with a layout of its own. By set (the first is the default) and split, the files to try."""
+    corpus: str = ""
+    """The file in its repository that holds the passages to search."""
 
 
 def benchmarks() -> dict[str, Benchmark]:
@@ -52,7 +60,7 @@ def groups() -> dict[str, tuple[str, ...]]:
 def _read() -> tuple[Benchmark, ...]:
     tables = tomllib.loads(files("jawabu.data").joinpath("benchmarks.toml").read_text(encoding="utf-8"))
     for table in tables.values():
-        for field, value in table.items():
+        for name, value in table.items():
             if isinstance(value, list):
-                table[field] = tuple(tuple(member) if isinstance(member, list) else member for member in value)
+                table[name] = tuple(tuple(member) if isinstance(member, list) else member for member in value)
     return tuple(Benchmark(name=name, **table) for name, table in tables.items())

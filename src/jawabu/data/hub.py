@@ -1,6 +1,7 @@
 """A data set on the Hugging Face Hub, held at one commit. Without a network, what the Hub's cache has of it."""
 
 import re
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -22,14 +23,26 @@ class _Snapshot(NamedTuple):
     offline_reason: str = ""
 
 
+def _by_language(names: Collection[str]) -> FileIndex:
+    return index_files(filter(_DATA_FILE.fullmatch, names))
+
+
 class HubRepository:
     """Nothing is asked of the Hub until a file or the list of them is needed."""
 
-    def __init__(self, repository: str, revision: str | None = None, *, homepage: str = "") -> None:
+    def __init__(
+        self,
+        repository: str,
+        revision: str | None = None,
+        *,
+        homepage: str = "",
+        layout: Callable[[Collection[str]], FileIndex] = _by_language,
+    ) -> None:
         if revision is not None and not _REVISION.fullmatch(revision):
             raise UsageError(f"{revision!r} is not a revision", "Name a branch, a tag or a commit.")
         self._repository = repository
         self._revision = revision or "main"
+        self._layout = layout
         pages = " or ".join(filter(None, (f"https://huggingface.co/datasets/{repository}", homepage)))
         self._where_to_get = f"Get the data from {pages}, and pass its folder with --data."
 
@@ -92,15 +105,14 @@ class HubRepository:
             # Downloads by commit leave no record of the branch, which an offline run needs.
             with suppress(StorageError, OSError), atomic_text(self._cache / "refs" / self._revision) as file:
                 file.write(info.sha)
-        names = (sibling.rfilename for sibling in info.siblings or ())
-        return _Snapshot(info.sha, index_files(filter(_DATA_FILE.fullmatch, names)))
+        return _Snapshot(info.sha, self._layout({sibling.rfilename for sibling in info.siblings or ()}))
 
     def _cached_snapshot(self, reason: str) -> _Snapshot:
         commit = self._revision
         with suppress(OSError, UnicodeError):
             commit = (self._cache / "refs" / self._revision).read_text(encoding="ascii").strip()
         folder = self._cache / "snapshots" / commit
-        index = index_files(file.relative_to(folder).as_posix() for file in folder.glob("data/*/*") if file.is_file())
+        index = self._layout({file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()})
         if not index:
             raise DataError(f"cannot download {self._repository}: {reason}", self._where_to_get)
         return _Snapshot(commit, index, reason)

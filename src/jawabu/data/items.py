@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 NLI_LABELS = ("entailment", "neutral", "contradiction")
 LETTERS = tuple(ascii_uppercase)
@@ -115,6 +115,21 @@ class MathItem(Item):
         return (self.question,)
 
 
+class Found(Protocol):
+    """A passage that a retriever ranked."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def document(self) -> str: ...
+    @property
+    def title(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def score(self) -> float | None: ...
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RetrievalItem(Item):
     question: str
@@ -126,6 +141,8 @@ class RetrievalItem(Item):
     translated_question: str = ""
     """AfriQA's, in the language of the Wikipedia that answers it."""
     translated_answers: tuple[str, ...] | None = None
+    passages: tuple[Found, ...] = ()
+    """Best first, once the retrieval step has found them."""
 
     @property
     def judged(self) -> bool:

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property, partial
 from pathlib import Path
 
 from jawabu.core.errors import DataError, UsageError
-from jawabu.data.benchmarks import KINDS, Benchmark, benchmarks, groups
+from jawabu.data.benchmarks import KINDS, QUESTION_KINDS, Benchmark, benchmarks, groups
 from jawabu.data.hub import HubRepository
 from jawabu.data.items import Dataset
 from jawabu.data.layout import ANY_LANGUAGE, Folder, Store, find_task_folder, folder_key, only_file
+from jawabu.data.questions import read_question_file
+from jawabu.data.questions.layouts import beir_queries, choose_question_set, question_folder, set_files
 from jawabu.data.readers.kinds import as_shots, read_items
 from jawabu.text.languages import resolve_code
 
@@ -25,6 +28,9 @@ class Source:
     _benchmark: Benchmark
     _files: Store | Path
     _translated: bool = False
+    _qrels: Path | None = None
+    question_set: str = ""
+    """Which of a benchmark's sets of questions these are, or "file" where a file stands in for them."""
 
     @property
     def task(self) -> str:
@@ -38,6 +44,33 @@ class Source:
     def notice(self) -> str:
         """A line to show with every result, or nothing."""
         return self._benchmark.notice
+
+    @property
+    def corpus(self) -> str:
+        """The benchmark's file of passages, where it can be had."""
+        return self._benchmark.corpus
+
+    def corpus_version(self) -> str:
+        store = self._corpus_store
+        if isinstance(store, HubRepository):
+            return store.origin(self.corpus)
+        status = store.fetch(self.corpus).stat()
+        return f"{store.origin(self.corpus)} {status.st_size} {status.st_mtime_ns}"
+
+    def fetch_corpus(self) -> Path:
+        return self._corpus_store.fetch(self.corpus)
+
+    @cached_property
+    def _corpus_store(self) -> Store:
+        """Where the questions are, or else the Hub."""
+        files, benchmark = self._files, self._benchmark
+        if isinstance(files, HubRepository) or (not isinstance(files, Path) and files.fetch(self.corpus).is_file()):
+            return files
+        return HubRepository(
+            benchmark.repository,
+            homepage=benchmark.homepage,
+            layout=lambda names: {ANY_LANGUAGE: {"corpus": [self.corpus]}} if self.corpus in names else {},
+        )
 
     def languages(self, split: str) -> list[str] | None:
         """The codes that have this split. None where the files do not say, so that the caller names the language."""
@@ -75,6 +108,19 @@ class Source:
         return next((splits[name] for name in (split, *names) if name in splits), [])
 
     def _read(self, path: Path, origin: str, language: str, split: str) -> Dataset:
+        if self.kind in QUESTION_KINDS:
+            file = read_question_file(path, split, self._qrels)
+            if language == "und":
+                language = file.language or next(iter(self._benchmark.languages), language)
+            return Dataset(
+                kind=self.kind,
+                language=language,
+                split=split,
+                items=file.items,
+                path=path,
+                origin=origin,
+                notes=file.notes,
+            )
         text_language = "eng" if self._translated else language
         items = read_items(path, self.kind, text_language, decimal=self._benchmark.decimal)
         return Dataset(kind=self.kind, language=language, split=split, items=items, path=path, origin=origin)
@@ -90,7 +136,13 @@ class Source:
 
 
 def open_sources(
-    tasks: Sequence[str], data: Path | None, *, revision: str | None = None, translated: bool = False
+    tasks: Sequence[str],
+    data: Path | None,
+    *,
+    revision: str | None = None,
+    translated: bool = False,
+    qrels: Path | None = None,
+    question_set: str | None = None,
 ) -> list[Source]:
     """One source per task, with groups expanded. `translated` selects the published translations into English."""
     chosen = _resolve_tasks(tasks)
@@ -103,7 +155,16 @@ def open_sources(
         raise UsageError("a revision applies only to data from the Hub", "Leave it out.")
     if data is not None:
         _check_exists(data)
-    return [Source(benchmark, _locate(benchmark, data, revision, translated), translated) for benchmark in chosen]
+    return [
+        _question_source(benchmark, data, revision, qrels, question_set)
+        if benchmark.kind in QUESTION_KINDS
+        else Source(benchmark, _locate(benchmark, data, revision, translated), translated)
+        for benchmark in chosen
+    ]
+
+
+def task_kinds(tasks: Sequence[str]) -> set[str]:
+    return {benchmark.kind for benchmark in _resolve_tasks(tasks)}
 
 
 def holds_translations(tasks: Sequence[str], data: Path | None) -> bool:
@@ -189,6 +250,25 @@ def _locate(benchmark: Benchmark, data: Path | None, revision: str | None, trans
         within = f" Or pass the folder that holds {' or '.join(benchmark.folders)}." if benchmark.folders else ""
         raise DataError.at(data, f"there are no files of {benchmark.name} here", _LAYOUTS + within)
     return folder
+
+
+def _question_source(
+    benchmark: Benchmark, data: Path | None, revision: str | None, qrels: Path | None, asked: str | None
+) -> Source:
+    name = choose_question_set(benchmark, asked)
+    files: Store | Path | None = None
+    if data is None and name:
+        layout = partial(set_files, benchmark, name)
+        files = HubRepository(benchmark.repository, revision, homepage=benchmark.homepage, layout=layout)
+    elif data and data.is_dir():
+        files = data if beir_queries(data) else question_folder(benchmark, name, data)
+    if name and (files is None or isinstance(files, Path)):
+        if asked:
+            raise UsageError(
+                f"{data} is not a copy of {benchmark.repository} with the {name} questions", "Leave out --question-set."
+            )
+        name = "file"
+    return Source(benchmark, files or _locate(benchmark, data, revision, False), False, qrels, name)
 
 
 def _task_folder(benchmark: Benchmark, root: Path, translated: bool) -> Path:

@@ -1,16 +1,20 @@
 """`jawabu.evaluate`."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal, overload
 
 from jawabu.core.errors import ModelError, UsageError
 from jawabu.core.options import PathName, check_positive, optional_path, several, whole_numbers, words
 from jawabu.core.progress import progress_shown
+from jawabu.data.sources import task_kinds
 from jawabu.evaluation.execute import answer_cells, execute
 from jawabu.evaluation.plan import plan_cells
+from jawabu.evaluation.retrieval.execute import execute_retrieval
+from jawabu.evaluation.retrieval.plan import plan_retrieval
 from jawabu.evaluation.run import Run, RunWriter
 from jawabu.evaluation.settings import IN_LANGUAGE, LOGLIKELIHOOD, PUBLISHED, TRANSLATE_TEST, Settings
 from jawabu.evaluation.translate_test import translate_plans
@@ -18,6 +22,7 @@ from jawabu.models.cache import Cache
 from jawabu.models.options import ModelOptions
 from jawabu.models.serving import Server
 from jawabu.models.specs import open_model
+from jawabu.tasks.retrieval import Retrieval
 from jawabu.translation.translator import DEFAULT_TRANSLATOR, Translator
 
 _log = logging.getLogger("jawabu")
@@ -31,12 +36,14 @@ class DryRun:
 
 
 @overload
-def evaluate(tasks: str | Iterable[str], model: Any, *, dry_run: Literal[True], **options: Any) -> DryRun: ...
+def evaluate(tasks: str | Iterable[str], model: Any = None, *, dry_run: Literal[True], **options: Any) -> DryRun: ...
 @overload
-def evaluate(tasks: str | Iterable[str], model: Any, *, dry_run: Literal[False] = False, **options: Any) -> Run: ...
+def evaluate(
+    tasks: str | Iterable[str], model: Any = None, *, dry_run: Literal[False] = False, **options: Any
+) -> Run: ...
 def evaluate(  # type: ignore[misc]
     tasks: str | Iterable[str],
-    model: Any,
+    model: Any = None,
     *,
     tokenizer: Any = None,
     model_name: str | None = None,
@@ -57,6 +64,14 @@ def evaluate(  # type: ignore[misc]
     translator: Any = None,
     translator_base_url: str | None = None,
     translator_api_key_env: str | None = None,
+    index: Any = None,
+    retriever: str | Iterable[str] | None = None,
+    top_k: int | None = None,
+    rerank: str | None = None,
+    where: str | Iterable[str] | Mapping[str, object] | None = None,
+    qrels: PathName | None = None,
+    question_set: str | None = None,
+    normalize: str | None = None,
     chat: bool | None = None,
     dtype: str | None = None,
     device: str | None = None,
@@ -78,7 +93,8 @@ def evaluate(  # type: ignore[misc]
 
     The keywords mirror the options of `jawabu eval`. `model` is a spec such as "hf:NAME", a loaded transformers
     model (with `tokenizer`), or a function from a list of prompts to a list of replies. The last two are cached only
-    if you give a `model_name`, which you must change whenever the model changes.
+    if you give a `model_name`, which you must change whenever the model changes. Retrieval needs no model, but
+    an `index`: a folder or an `Index`.
     """
     settings = Settings(
         tasks=words(tasks),
@@ -97,9 +113,28 @@ def evaluate(  # type: ignore[misc]
         max_tokens=max_tokens,
         settings=words(setting) or (TRANSLATE_TEST if translator else IN_LANGUAGE,),
         published=None if translator is None else translator == PUBLISHED,
+        index=optional_path(getattr(index, "path", index)),
+        retrievers=words(retriever),
+        top_k=top_k,
+        rerank=rerank,
+        where=_conditions(where),
+        qrels=optional_path(qrels),
+        question_set=question_set and question_set.strip().lower(),
+        normalize=normalize and normalize.strip().lower(),
     )
     if translator and TRANSLATE_TEST not in settings.settings:
         raise UsageError("--translator is for translate-test", f"Add --setting {TRANSLATE_TEST}.")
+    if Retrieval.name in task_kinds(settings.tasks):
+        if dry_run:
+            raise UsageError("--dry-run counts what a hosted model would be sent, and retrieval sends nothing")
+        opening = {"device": device, "trust_remote_code": trust_remote_code}
+        return _evaluate_retrieval(
+            settings, model, {k: v for k, v in opening.items() if v}, optional_path(out), progress
+        )
+    for option in settings.retrieval_options:
+        raise UsageError(f"{option} is for retrieval", "Leave it out.")
+    if model is None:
+        raise UsageError(f"{settings.tasks[0]} needs a model", "Name one with --model, such as hf:NAME or openai:NAME.")
     check_positive(
         context_length=context_length, concurrency=concurrency, requests_per_minute=requests_per_minute, timeout=timeout
     )
@@ -147,9 +182,28 @@ def evaluate(  # type: ignore[misc]
             list(answer_cells(plans, opened, server))
             return DryRun(dict(server.usage) | usage)
         run = execute(plans, opened, server, writer, warnings, usage)
+    return _with_warnings_logged(run)
+
+
+def _evaluate_retrieval(
+    settings: Settings, model: Any, opening: dict[str, Any], out: Path | None, progress: bool
+) -> Run:
+    # The folder is checked first, since planning may have to build an index.
+    with progress_shown(progress), closing(RunWriter(out)) as writer:
+        plan = plan_retrieval(settings, model, opening, progress=progress)
+        return _with_warnings_logged(execute_retrieval(plan, settings, writer))
+
+
+def _with_warnings_logged(run: Run) -> Run:
     for warning in run.warnings:
         _log.warning(warning)
     return run
+
+
+def _conditions(where: str | Iterable[str] | Mapping[str, object] | None) -> tuple[str, ...]:
+    if isinstance(where, Mapping):
+        return tuple(f"{field}={value}" for field, values in where.items() for value in several(values))
+    return several(where)
 
 
 def _open_translator(spec: Any, options: ModelOptions) -> Translator:

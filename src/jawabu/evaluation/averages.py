@@ -57,6 +57,7 @@ def average(cells: Mapping[str, Result], languages: Sequence[str], scores: Score
     for name in parts[0].conditions:
         values = [part.conditions.get(name) for part in parts]
         conditions[name] = parts[0].conditions[name] if len(set(values)) == 1 else digest(values)[:8]
+    shared = [name for name in parts[0].metrics if all(name in part.metrics for part in parts)]
     chances = [part.chance for part in parts if part.chance is not None]
     return Average(
         **vars(parts[0].variant),
@@ -64,7 +65,7 @@ def average(cells: Mapping[str, Result], languages: Sequence[str], scores: Score
         languages=codes,
         n=sum(part.n for part in parts),
         signature=signature(conditions | {"language": "+".join(codes)}),
-        metrics={name: average_interval([scores[part.cell][name] for part in parts]) for name in parts[0].metrics},
+        metrics={name: average_interval([scores[part.cell][name] for part in parts]) for name in shared},
         incomplete=any(cells[code].incomplete for code in languages),
         chance=round(fmean(chances), 6) if chances else None,
     )

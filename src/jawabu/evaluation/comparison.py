@@ -23,7 +23,12 @@ _RESPECTS = {
     "model_seed": "model",
     "translator": "setting",
 }
-_SHOWN_IF_ONE_SIDED = ("system", "adapter", "reasoning_effort", "context_length")
+_SHOWN_IF_ONE_SIDED = ("system", "adapter", "reasoning_effort", "context_length", "where", "reranker")
+# Any other condition of a retrieval run, such as an encoder or a weight, is part of its retriever.
+_OF_RETRIEVAL = (
+    *("setting", "translator", "questions", "index", "where", "reranker", "rerank_depth"),
+    *("top_k", "normalize", "scorer"),
+)
 _log = logging.getLogger("jawabu")
 
 
@@ -88,6 +93,12 @@ class _Side:
                 self.items[record.cell][record.key] = _Scored(record.gold, record.wording, record.scores)
 
     @property
+    def contents(self) -> str:
+        results = self.run.results
+        parts = ([r.task for r in results], [r.language for r in results], [m for r in results for m in r.metrics])
+        return "{} in {}, with {}".format(*(", ".join(dict.fromkeys(part)) or "no score" for part in parts))
+
+    @property
     def name(self) -> str:
         return f"{self.run.model['name']} ({self.run.path})"
 
@@ -111,6 +122,7 @@ def compare(first: Run | PathName, second: Run | PathName, *, metric: str | None
         raise UsageError(
             f"{sides[0].run.path} and {sides[1].run.path} have no scored item in common"
             + f" with {metric}" * bool(metric),
+            f"The first has {sides[0].contents}. The second has {sides[1].contents}. "
             "Evaluate both on the same task, languages and items.",
         )
     comparison = Comparison(
@@ -147,12 +159,14 @@ class _Pairing:
         self._unmatched = sorted((olds.keys() ^ news.keys()) - ({"eng"} if old.setting != new.setting else set()))
         self.scores: dict[str, dict[str, tuple[float, float]]] = {}
         self._unpaired = self._other_gold = self._other_wording = 0
-        self._metric = metric or next((name for result in news.values() for name in result.metrics), "")
+        shared = (name for before, after in self._results.values() for name in after.metrics if name in before.metrics)
+        self._metric = metric or next(shared, "")
         for code, (before, after) in self._results.items():
             if self._metric in before.metrics and self._metric in after.metrics:
                 self._pair(code, sides[0].items[before.cell], sides[1].items[after.cell])
 
     def _pair(self, code: str, olds: dict[str, _Scored], news: dict[str, _Scored]) -> None:
+        olds, news = ({key: one for key, one in side.items() if self._metric in one.scores} for side in (olds, news))
         both = {key: (olds[key], new) for key, new in news.items() if key in olds}
         same = {key: (old, new) for key, (old, new) in both.items() if old.gold == new.gold}
         if len(both) - len(same) > max(1, _OTHER_GOLDS_SHARE * len(both)):
@@ -217,4 +231,4 @@ def _respects(old: Result, new: Result) -> Iterator[str]:
     for name in old.conditions | new.conditions:
         before, after = old.conditions.get(name), new.conditions.get(name)
         if before != after and name not in ignored and ((before and after) or name in _SHOWN_IF_ONE_SIDED):
-            yield _RESPECTS.get(name, name)
+            yield "retriever" if new.kind == "retrieval" and name not in _OF_RETRIEVAL else _RESPECTS.get(name, name)

@@ -11,8 +11,10 @@ from jawabu.core.version import __version__
 from jawabu.evaluation.averages import averages, score_table
 from jawabu.evaluation.doubts import Doubts
 from jawabu.evaluation.plan import CellPlan
+from jawabu.evaluation.records import Cell, ItemRecord, Result
 from jawabu.evaluation.run import Run, RunWriter
 from jawabu.evaluation.scoring import score_cell, score_items
+from jawabu.evaluation.settings import Settings
 from jawabu.models.base import Model
 from jawabu.models.requests import Output, Request
 from jawabu.models.serving import Server
@@ -46,23 +48,43 @@ def execute(
     earlier_warnings: Sequence[str],
     earlier_usage: dict[str, int],
 ) -> Run:
-    results, scores, doubts = [], {}, Doubts()
+    tally, doubts = Tally(writer), Doubts()
     for plan, requests, outputs in answer_cells(plans, model, server):
         records = score_items(plan, requests, outputs)
-        writer.add(records)
         doubts.notice(records)
-        scores |= score_table(records)
-        results.append(score_cell(plan, records, outputs, plan.conditions(model)))
+        tally.add(records, score_cell(plan, records, outputs, plan.conditions(model)))
     notices = dict.fromkeys(plan.notice for plan in plans if plan.notice)
-    run = Run(
-        path=Path(),
-        model={"name": model.name} | model.identity() | model.details(),
-        results=tuple(results),
-        averages=tuple(averages(results, scores)),
-        warnings=(*notices, *earlier_warnings, *model.warnings(), *doubts.warnings(results)),
-        usage=dict(server.usage) | earlier_usage,
-        settings=json.loads(json.dumps(asdict(plans[0].settings), default=str)),
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        jawabu=__version__,
+    return tally.finish(
+        {"name": model.name} | model.identity() | model.details(),
+        plans[0].settings,
+        [*notices, *earlier_warnings, *model.warnings(), *doubts.warnings(tally.results)],
+        dict(server.usage) | earlier_usage,
     )
-    return writer.finish(run)
+
+
+class Tally:
+    """A run in the making. It writes each cell's records, and keeps only their scores."""
+
+    def __init__(self, writer: RunWriter) -> None:
+        self.results: list[Result] = []
+        self._writer = writer
+        self._scores: dict[Cell, dict[str, dict[str, float]]] = {}
+
+    def add(self, records: Sequence[ItemRecord], result: Result) -> None:
+        self._writer.add(records)
+        self._scores |= score_table(records)
+        self.results.append(result)
+
+    def finish(self, model: dict[str, str], settings: Settings, warnings: Sequence[str], usage: dict[str, int]) -> Run:
+        run = Run(
+            path=Path(),
+            model=model,
+            results=tuple(self.results),
+            averages=tuple(averages(self.results, self._scores)),
+            warnings=tuple(warnings),
+            usage=usage,
+            settings=json.loads(json.dumps(asdict(settings), default=str)),
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            jawabu=__version__,
+        )
+        return self._writer.finish(run)

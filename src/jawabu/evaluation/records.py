@@ -35,6 +35,18 @@ class Cell(Variant):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Ranking:
+    """The passages that were found for a question, best first. Ranks count from 1."""
+
+    ids: tuple[str, ...]
+    scores: tuple[float | None, ...]
+    answer_ranks: tuple[int, ...] | None
+    """Those that hold an answer. None where none was looked for."""
+    gold_ids: tuple[str, ...] | None
+    gold_ranks: tuple[int, ...] | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class ItemRecord(Cell):
     id: str
     key: str
@@ -55,6 +67,7 @@ class ItemRecord(Cell):
     """From 0 to 1 for each metric. Empty for a failed item."""
     dropped_shots: int = 0
     error: str | None = None
+    ranking: Ranking | None = None
 
     def to_json(self) -> dict[str, Any]:
         absent = {"output" if self.loglikelihoods else "loglikelihoods"}
@@ -62,7 +75,8 @@ class ItemRecord(Cell):
             name for name in ("subject", "original", "translation", "dropped_shots", "error") if not getattr(self, name)
         }
         first = {"task": self.task, "language": self.language}
-        return first | {name: value for name, value in vars(self).items() if name not in absent}
+        fields = first | {name: value for name, value in vars(self).items() if name not in (*absent, "ranking")}
+        return fields | ({"ranking": vars(self.ranking)} if self.ranking else {})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +109,8 @@ class Result(Cell):
     data: str
     conditions: dict[str, str] = field(repr=False)
     """The parts of the signature."""
+    counts: dict[str, int] = field(default_factory=dict)
+    """The items behind each metric that only some of the `n` have."""
 
     @property
     def score(self) -> Estimate | None:
@@ -116,5 +132,10 @@ class Average(Variant):
     incomplete: bool
     chance: float | None
 
-    score = Result.score
-    at_chance = Result.at_chance
+    @property
+    def score(self) -> Estimate | None:
+        return next(iter(self.metrics.values()), None)
+
+    @property
+    def at_chance(self) -> bool:
+        return self.chance is not None and self.score is not None and self.score.covers(self.chance)

@@ -50,8 +50,14 @@ class Run:
         return any(result.incomplete for result in self.results)
 
     @property
+    def of_retrieval(self) -> bool:
+        return any(result.kind == "retrieval" for result in self.results)
+
+    @property
     def spreads(self) -> list[Spread]:
         """Best, mean and spread, wherever the run has several prompts or several seeds."""
+        if self.of_retrieval:  # retrievers are rivals, not wordings of one thing
+            return []
         return spreads([*self.results, *(average for average in self.averages if len(average.languages) > 1)])
 
     @cached_property
@@ -94,9 +100,11 @@ class Run:
 
     def __str__(self) -> str:
         lines = [self.model["name"]]
-        for row in (*self.results, *self.averages):
+        rows: list[Result | Average] = [*self.results, *self.averages]
+        for row in rows:
             name = row.language if isinstance(row, Result) else row.name
             mark = " incomplete" if row.incomplete else ""
+            name += f"  {row.prompt}  {next(iter(row.metrics), '')}" * self.of_retrieval
             lines.append(f"{row.task}  {name}  {row.score or 'no score'}{mark}  n={row.n}  {row.signature}")
         return "\n".join(lines)
 

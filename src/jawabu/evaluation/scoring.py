@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from jawabu.core.hashing import digest
 from jawabu.data.items import Item
 from jawabu.evaluation.plan import CellPlan
-from jawabu.evaluation.records import OUTCOMES, ItemRecord, Outcome, Result, Tokens
+from jawabu.evaluation.records import OUTCOMES, Cell, ItemRecord, Outcome, Result, Tokens
 from jawabu.metrics.intervals import mean_interval
 from jawabu.models.requests import Output, Request
 from jawabu.tasks.base import Reply
@@ -62,15 +63,8 @@ def _score_item(plan: CellPlan, item: Item, original: Item | None, request: Requ
 def score_cell(
     plan: CellPlan, records: Sequence[ItemRecord], outputs: Sequence[Output], conditions: dict[str, str]
 ) -> Result:
-    scored = [record.scores for record in records if record.scores]
-    outcomes = Counter(record.outcome for record in records)
-    return Result(
-        **vars(plan.cell),
-        n=len(scored),
-        signature=signature(conditions),
-        metrics={name: mean_interval([scores[name] for scores in scored]) for name in plan.kind.metrics if scored},
-        outcomes={outcome: outcomes[outcome] for outcome in OUTCOMES},
-        incomplete=len(scored) < len(records),
+    return replace(
+        summarise(plan.cell, records, plan.kind.metrics, conditions, plan.kind.name, plan.origin),
         chance=round(fmean(100 / len(item.options) for item in plan.items), 6) if plan.items[0].options else None,
         lost_shots=sum(record.dropped_shots > 0 for record in records),
         tokens=Tokens(
@@ -79,9 +73,30 @@ def score_cell(
             item=sum(output.item_tokens for output in outputs),
             unknown=sum(output.unknown_tokens for output in outputs),
         ),
-        kind=plan.kind.name,
-        data=plan.origin,
+    )
+
+
+def summarise(
+    cell: Cell, records: Sequence[ItemRecord], metrics: Sequence[str], conditions: dict[str, str], kind: str, data: str
+) -> Result:
+    """What the result of every kind has. A metric is over the items that have it."""
+    scored = [record.scores for record in records if record.scores]
+    columns = {name: column for name in metrics if (column := [scores[name] for scores in scored if name in scores])}
+    outcomes = Counter(record.outcome for record in records)
+    return Result(
+        **vars(cell),
+        n=len(scored),
+        signature=signature(conditions),
+        metrics={name: mean_interval(column) for name, column in columns.items()},
+        outcomes={outcome: outcomes[outcome] for outcome in OUTCOMES},
+        incomplete=len(scored) < len(records),
+        chance=None,
+        lost_shots=0,
+        tokens=Tokens(),
+        kind=kind,
+        data=data,
         conditions=conditions,
+        counts={name: len(column) for name, column in columns.items() if len(column) < len(scored)},
     )
 
 

@@ -33,9 +33,25 @@ class Settings:
     settings: tuple[str, ...] = (IN_LANGUAGE,)
     published: bool | None = None
     """Whether translate-test takes the authors' translations. None: if `data` has them."""
+    index: Path | None = None
+    retrievers: tuple[str, ...] = ()
+    top_k: int | None = None
+    rerank: str | None = None
+    where: tuple[str, ...] = ()
+    qrels: Path | None = None
+    question_set: str | None = None
+    normalize: str | None = None
+
+    @property
+    def retrieval_options(self) -> list[str]:
+        """Those that were given."""
+        names = ("index", "retrievers", "top_k", "rerank", "where", "qrels", "question_set", "normalize")
+        return [
+            f"--{name.replace('_', '-').replace('retrievers', 'retriever')}" for name in names if getattr(self, name)
+        ]
 
     def __post_init__(self) -> None:
-        check_positive(limit=self.limit, sample=self.sample, max_tokens=self.max_tokens)
+        check_positive(limit=self.limit, sample=self.sample, max_tokens=self.max_tokens, top_k=self.top_k)
         if self.limit and self.sample:
             raise UsageError("--limit and --sample both choose the items", "Use one of them.")
         if self.method not in (None, LOGLIKELIHOOD, GENERATE):

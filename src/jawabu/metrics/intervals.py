@@ -1,7 +1,7 @@
 """Means with 95% intervals, on a scale from 0 to 100."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist, fmean
@@ -36,7 +36,18 @@ def in_points(value: float, low: float, high: float) -> Estimate:
 
 
 def mean_interval(scores: Sequence[float]) -> Estimate:
-    return wilson(fmean(scores), len(scores))
+    """Wilson's interval, which for graded scores is taken at the number of answers that they are worth."""
+    return wilson(fmean(scores), _worth(scores))
+
+
+def _worth(scores: Collection[float]) -> float:
+    """How many right-or-wrong answers would have a mean that varies as little. For such answers, their number.
+
+    As in Agresti and Coull's interval, about two 0s and two 1s are added, so that a few close scores are not certainty.
+    """
+    n = len(scores) + Z**2
+    mean = (sum(scores) + Z**2 / 2) / n
+    return len(scores) / (1 - sum(score * (1 - score) for score in scores) / (n * mean * (1 - mean)))
 
 
 def average_interval(languages: Sequence[ScoresByItem]) -> Estimate:
@@ -49,11 +60,11 @@ def average_interval(languages: Sequence[ScoresByItem]) -> Estimate:
         return mean_interval(list(languages[0].values()))
     mean = fmean(fmean(scores.values()) for scores in languages)
     variance, items = clustered_variance(languages)
-    answers = sum(map(len, languages))
+    alone = [_worth(scores.values()) for scores in languages]
     worth = mean * (1 - mean) / variance if variance > 1e-15 else items
     if items > 1:
         worth *= (Z / student_quantile(items - 1)) ** 2  # the variance is itself an estimate
-    return wilson(mean, max(min(worth, answers), min(map(len, languages))))
+    return wilson(mean, max(min(worth, sum(alone)), min(alone)))
 
 
 def clustered_variance(languages: Sequence[ScoresByItem]) -> tuple[float, int]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from jawabu.core.limits import MAX_QUESTION_CHARACTERS
+from jawabu.data.benchmarks import KINDS
 from jawabu.data.items import RetrievalItem
 from jawabu.data.questions.cells import cell_answers, cell_passages
 from jawabu.data.readers.ids import cell_id
@@ -12,7 +13,7 @@ from jawabu.data.tables import Row, Table
 from jawabu.data.tables.header import column_key
 from jawabu.text.languages import resolve_code
 
-COLUMNS = "question, answers (a list or one text), optional passage_ids"
+COLUMNS = KINDS["retrieval"]
 QUESTION = ("question", "questions", "query", "question_text", "query_text", "question_lang", "السؤال", "سؤال", "text")
 ID = ("id", "_id", "question_id", "qid", "query_id")
 PASSAGES = (
@@ -66,7 +67,7 @@ def read_rows(table: Table, *, gold: bool = True) -> QuestionFile:
     notes = {
         "rows repeat an earlier question and its id, and are joined to it": joined,
         "lists of answers have unescaped apostrophes, and are read as one answer each": reader.mended,
-        "answers have ; or | or a line break, and are read as one answer each: write several as a list": reader.undivided,
+        "answers have ; or | or a line break, and are read as one each: write several as a list": reader.undivided,
     }
     lines = (f"{len(ids):,} {what} ({some_of(ids)})." for what, ids in notes.items() if ids)
     return QuestionFile(tuple(items.values()), tuple(lines), reader.language())

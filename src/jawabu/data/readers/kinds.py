@@ -25,7 +25,7 @@ def read_any_kind(path: Path, language: str) -> tuple[Table, tuple[Item, ...]]:
     elif table.find("question"):
         kind = "choice" if choice.has_choices(table) else "math"
     else:
-        kinds = " ".join(f"For {kind}: {columns}." for kind, columns in KINDS.items())
+        kinds = " ".join(f"For {kind}: {columns}." for kind, columns in KINDS.items() if kind in _NAMES)
         raise table.error(f"no kind of task has the columns {table.listing()}", kinds)
     folders = {folder.name.lower() for folder in path.absolute().parents[:3]}
     decimal = next((known.decimal for known in benchmarks().values() if folders & set(known.folders)), None)

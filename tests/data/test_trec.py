@@ -1,0 +1,80 @@
+import pytest
+import pytrec_eval
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jawabu.core.errors import DataError
+from jawabu.data.trec import read_qrels, read_run, run_lines, spellings, trec_id
+
+
+def write(path, text):
+    path.write_text(text, encoding="utf-8", newline="")
+    return path
+
+
+def trec_eval_order(scores):
+    """Each passage in turn is the only relevant one, so its reciprocal rank gives its place."""
+    judge = pytrec_eval.RelevanceEvaluator({id: {id: 1} for id in scores}, {"recip_rank"})
+    found = judge.evaluate(dict.fromkeys(scores, scores))
+    return sorted(scores, key=lambda id: -found[id]["recip_rank"])
+
+
+SCORES = st.lists(
+    st.sampled_from([0.0, -1.0, 1.0, 1 + 1e-9, 1e-30, 17.25]) | st.floats(-1e6, 1e6), min_size=1, max_size=12
+)
+
+
+@given(SCORES)
+def test_trec_eval_keeps_the_order_that_is_written(scores):
+    ranking = [(f"p{place}", score) for place, score in enumerate(sorted(scores, reverse=True))]
+    lines = run_lines("q", ranking, "tag").splitlines()
+    assert [line.split()[3] for line in lines] == [str(rank) for rank in range(1, len(scores) + 1)]
+    written = pytrec_eval.parse_run(lines)["q"]
+    assert trec_eval_order(written) == [id for id, _ in ranking]
+    assert written == pytest.approx(dict(ranking), rel=1e-5, abs=1e-9)
+
+
+@given(SCORES)
+def test_a_run_is_read_in_trec_eval_s_order(tmp_path_factory, scores):
+    by_id = {f"p{place}": score for place, score in enumerate(scores)}
+    lines = "".join(f"q Q0 {id} 1 {score!r} tag\n" for id, score in by_id.items())
+    run = read_run(write(tmp_path_factory.getbasetemp() / "run", lines))
+    assert [id for id, _ in run["q"]] == trec_eval_order(by_id)
+
+
+def test_white_space_in_ids_can_be_undone():
+    assert run_lines("q 1", [("my file\u00a0a.pdf#2", 1.5)], "a b") == "q%201 Q0 my%20file%C2%A0a.pdf#2 1 1.5 a%20b\n"
+    assert "my file\u00a0a.pdf#2" in spellings("my%20file%C2%A0a.pdf#2")
+    assert spellings("100%25") == (trec_id("100%25"),) == ("100%25",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "q 0 a 2\nq  0  b  0\n",
+        "\ufeffq\t0\ta\t2\r\n\r\nq\t0\tb\t0",
+        "query-id\tcorpus-id\tscore\nq\ta\t2\nq\tb\t0\n",
+        "q\ta\t2\nq\tb\t0\n",
+        "score,corpus-id,query-id\n2.0,a,q\n0.0,b,q\n",
+    ],
+)
+def test_forms_of_qrels(tmp_path, text):
+    assert read_qrels(write(tmp_path / "qrels", text)) == {"q": {"a": 2, "b": 0}}
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "message"),
+    [
+        (read_qrels, "q 0 a 1\nq 0 b\n", "line 2: .* 3 fields, not 4"),
+        (read_qrels, "q 0 a 1\nq 0 a 2\n", "line 2: .* two grades"),
+        (read_qrels, "q 0 a 0.5\n", "line 1: the grade '0.5'"),
+        (read_qrels, "q Q0 a 1 2.5 tag\n", "line 1: .* 6 fields"),
+        (read_run, "q 0 a 1\n", "line 1: .* 4 fields, not 6"),
+        (read_run, "q Q0 a 1 nan tag\n", "line 1: the score 'nan'"),
+        (read_run, "q Q0 a 1 2 tag\n\nq Q0 a 2 1 tag\n", "line 3: .* ranked twice"),
+        (read_run, "", "empty"),
+    ],
+)
+def test_faults_have_their_line(tmp_path, reader, text, message):
+    with pytest.raises(DataError, match=message):
+        reader(write(tmp_path / "file", text))
