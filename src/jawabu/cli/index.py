@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import typer
 
 import jawabu
-from jawabu.cli.options import in_panel
-from jawabu.cli.output import JsonFlag, print_json
+from jawabu.cli.options import Device, TrustRemoteCode, in_panel
+from jawabu.cli.output import JsonFlag, print_json, show
 
-_text, _updating = map(in_panel, ("Text", "Updating"))
+_text, _updating, _dense = map(in_panel, ("Text", "Updating", "Dense search"))
 
 
 def index_command(
@@ -25,30 +25,79 @@ def index_command(
     update: Annotated[bool, _updating("Add these documents, each in place of any with its id.", "--update")] = False,
     remove: Annotated[list[str] | None, _updating("Remove this document. Repeatable.", metavar="ID")] = None,
     prune: Annotated[bool, _updating("Remove the documents that are not in the corpus.", "--prune")] = False,
+    dense: Annotated[str | None, _dense("An encoder, as hf:NAME or hf:FOLDER; or none.", metavar="SPEC")] = None,
+    question_encoder: Annotated[str | None, _dense("If questions have their own.", metavar="SPEC")] = None,
+    pooling: Annotated[str | None, _dense("Of a plain checkpoint: cls (default) or mean.", metavar="NAME")] = None,
+    similarity: Annotated[str | None, _dense("dot, cosine or euclidean.", metavar="NAME")] = None,
+    question_prefix: Annotated[str | None, _dense("Such as 'query: '.", metavar="TEXT")] = None,
+    passage_prefix: Annotated[str | None, _dense("Such as 'passage: '.", metavar="TEXT")] = None,
+    max_length: Annotated[int | None, _dense("Tokens that the encoder reads. Default: 512.", metavar="N")] = None,
+    lowercase: Annotated[bool | None, _dense("As a tokenizer's do_lower_case.", "--lowercase/--no-lowercase")] = None,
+    dtype: Annotated[str | None, _dense("float32 (default), bfloat16 or float16.", metavar="NAME")] = None,
+    vectors: Annotated[str | None, _dense("exact, sq8 or hnsw. Default: auto, by size.", metavar="FORM")] = None,
+    fit_weight: Annotated[Path | None, _dense("Fit hybrid's weight on these questions.", metavar="FILE")] = None,
+    device: Device = None,
+    trust_remote_code: TrustRemoteCode = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Index documents for search. Run the same command again to resume it."""
     reading = _given(encoding=encoding, segment_size=segment_size)
     fixed = _given(language=language, words=words, split=split, keep_marks=keep_marks)
+    encoder = _given(
+        dense=dense,
+        question_encoder=question_encoder,
+        pooling=pooling,
+        similarity=similarity,
+        question_prefix=question_prefix,
+        passage_prefix=passage_prefix,
+        max_length=max_length,
+        lowercase=lowercase,
+        dtype=dtype,
+        vectors=vectors,
+    )
+    running = _given(device=device, trust_remote_code=trust_remote_code)
     changes = {}
     if update:
-        index = jawabu.Index.open(out)
+        index = jawabu.Index.open(out, **running)
         index.check_settings(**fixed)
-        changes = asdict(index.update(corpus or (), remove=remove or (), prune=prune, **reading))
+        changes = asdict(index.update(corpus or (), remove=remove or (), prune=prune, **reading, **encoder))
     elif remove or prune:
         raise jawabu.UsageError("--remove and --prune change an index that is there", "Add --update.")
+    elif not corpus and (dense or fit_weight):
+        raise jawabu.UsageError("--dense and --fit-weight need a corpus, or an index that is there", "Add --update.")
     elif not corpus or not language:
         raise jawabu.UsageError(
             "a new index needs a corpus and its language", "Try: jawabu index CORPUS --lang ara --out DIR"
         )
     else:
-        index = jawabu.Index.build(corpus, out, **fixed, **reading)
+        index = jawabu.Index.build(corpus, out, **fixed, **reading, **encoder, **running)
+    fit = asdict(index.fit_weight(fit_weight)) if fit_weight else None
     if as_json:
-        print_json({"index": str(index.path), "language": index.language, "passages": len(index)} | changes)
+        summary = {"index": str(index.path), "language": index.language, "passages": len(index)}
+        print_json(summary | changes | _given(dense=index.dense, fit=fit))
         return
-    if changes:
+    if changes and (corpus or remove):
         typer.echo(f"Documents: {', '.join(f'{count:,} {name}' for name, count in changes.items())}.")
     typer.echo(f"{index.path} has {len(index):,} passages.")
+    if record := index.dense:
+        source = "fitted" if record["weight_fitted"] else "estimated; --fit-weight fits it on your questions"
+        typer.echo(f"Vectors: {record['storage']}, by hf:{record['passages']['location']}.")
+        typer.echo(f"Their weight in hybrid search: {record['weight']:g} ({source}).")
+    if fit:
+        _show_fit(fit)
+
+
+def _show_fit(fit: dict[str, Any]) -> None:
+    from rich.table import Table
+
+    table = Table(f"{fit['questions']:,} questions", box=None)
+    for name in fit["after"]:
+        table.add_column(name, justify="right")
+    for row in ("lexical", "before", "after"):
+        table.add_row(
+            row, *(f"{value:.2f}" if name == "weight" else f"{value:.1f}" for name, value in fit[row].items())
+        )
+    show([table])
 
 
 def _given(**options: Any) -> dict[str, Any]:

@@ -24,6 +24,10 @@ def search_command(
         int | None, typer.Option(metavar="N", help="Default: 10, or 100 with --questions.", show_default=False)
     ] = None,
     where: options.Where = None,
+    rerank: Annotated[str | None, options.searching("A cross-encoder, as hf:NAME.", metavar="SPEC")] = None,
+    rerank_depth: Annotated[int | None, options.searching("Passages to rerank. Default: 100.", metavar="N")] = None,
+    device: options.Device = None,
+    trust_remote_code: options.TrustRemoteCode = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Find the passages that best match a question."""
@@ -31,8 +35,12 @@ def search_command(
         raise jawabu.UsageError("search needs one question, or --questions FILE")
     if form.lower() not in _FORMATS:
         raise jawabu.UsageError(f"unknown format {form!r}", f"Use {' or '.join(_FORMATS)}.")
-    index = jawabu.Index.open(folder)
-    how: dict[str, Any] = {"retriever": retriever or "auto", "where": where}
+    if rerank_depth is not None and rerank is None:
+        raise jawabu.UsageError("--rerank-depth is about a reranker", "Name one with --rerank hf:NAME.")
+    index = jawabu.Index.open(folder, device=device, trust_remote_code=trust_remote_code)
+    how: dict[str, Any] = {"retriever": retriever or "auto", "where": where, "rerank": rerank}
+    if rerank_depth is not None:
+        how["rerank_depth"] = rerank_depth
     if questions:
         _search_file(index, questions, "json" if as_json else form.lower(), 100 if top_k is None else top_k, how)
         return

@@ -5,20 +5,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from jawabu.core.errors import DataError, UsageError
 from jawabu.core.limits import MAX_QUESTION_CHARACTERS
 from jawabu.core.options import PathName, check_positive, several
 from jawabu.core.progress import progress as progress_of
 from jawabu.core.progress import progress_shown
+from jawabu.models.options import ModelOptions
 from jawabu.retrieval.collection import Collection, Passage
+from jawabu.retrieval.dense.options import EncoderOptions
 from jawabu.retrieval.filters import Where, allowed_rows, parse_conditions
-from jawabu.retrieval.retrievers import Retrievers
-from jawabu.retrieval.store.manifest import Manifest
+from jawabu.retrieval.retrievers import RERANK_DEPTH, Retrievers
+from jawabu.retrieval.store.manifest import MANIFEST, Manifest, read_manifest
 from jawabu.retrieval.store.segment import MAX_ROWS
 
 if TYPE_CHECKING:
+    from jawabu.data.items import RetrievalItem
+    from jawabu.retrieval.dense.building import DensePlan
+    from jawabu.retrieval.dense.fitting import WeightFit
     from jawabu.retrieval.store.updating import Changes
 
 Corpus = PathName | Iterable[PathName]
@@ -29,12 +34,15 @@ _log = logging.getLogger("jawabu")
 class Index:
     """Passages that can be searched. One object can serve several threads."""
 
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, options: ModelOptions) -> None:
+        self._options = options
         self._use(collection)
 
     @classmethod
-    def open(cls, path: PathName) -> "Index":
-        return cls(Collection.open(Path(path).expanduser()))
+    def open(cls, path: PathName, *, device: str | None = None, trust_remote_code: bool = False) -> "Index":
+        """The options are for its encoder, and for a reranker."""
+        options = ModelOptions(device=device, trust_remote_code=trust_remote_code)
+        return cls(Collection.open(Path(path).expanduser()), options)
 
     @classmethod
     def build(
@@ -48,22 +56,37 @@ class Index:
         keep_marks: bool = False,
         encoding: str | None = None,
         segment_size: int = MAX_ROWS,
+        dense: str | None = None,
+        vectors: str | None = None,
+        device: str | None = None,
+        trust_remote_code: bool = False,
         progress: bool = True,
+        **encoder: Unpack[EncoderOptions],
     ) -> "Index":
         """Index files or folders. An index that is at `out` stays whole until the new one replaces it."""
+        from jawabu.retrieval.dense.building import DensePlan
         from jawabu.retrieval.store import building
         from jawabu.text.languages import resolve_code
 
         check_positive(words=words, segment_size=segment_size)
         folder = Path(out).expanduser()
         manifest = Manifest(language=resolve_code(language), words=words, split=split, keep_marks=keep_marks)
+        plan = DensePlan.of(dense, vectors, encoder, had=None)
+        options = ModelOptions(device=device, trust_remote_code=trust_remote_code)
         with progress_shown(progress):
             batches = _read(corpus, folder, manifest, encoding)
             with building.claimed(folder):
+                old = read_manifest(folder) if (folder / MANIFEST).exists() else None
+                if old and old.dense and dense is None:
+                    raise UsageError(
+                        f"{folder} has vectors, which this build would delete",
+                        f"Add --dense {old.dense.passages.spec} to keep them, or --dense none.",
+                    )
                 segments = building.write_segments(folder, manifest, batches, segment_size)
                 if not segments:
                     raise DataError("the corpus has no text", "See docs/corpora.md for the formats that are read.")
-                return cls(_finish(folder, manifest.model_copy(update={"segments": tuple(segments)})))
+                manifest = manifest.model_copy(update={"segments": tuple(segments)})
+                return cls(_finish(folder, manifest, plan, old, options), options)
 
     def update(
         self,
@@ -73,12 +96,16 @@ class Index:
         prune: bool = False,
         encoding: str | None = None,
         segment_size: int = MAX_ROWS,
+        dense: str | None = None,
+        vectors: str | None = None,
         progress: bool = True,
+        **encoder: Unpack[EncoderOptions],
     ) -> "Changes":
         """Add the corpus's documents, each in place of any with its id, and remove the documents in `remove`.
 
-        With `prune`, every document that is not in the corpus is removed.
+        With `prune`, every document that is not in the corpus is removed. `dense` adds or changes the encoder.
         """
+        from jawabu.retrieval.dense.building import DensePlan
         from jawabu.retrieval.store import building
         from jawabu.retrieval.store.updating import updated
 
@@ -87,30 +114,76 @@ class Index:
             raise UsageError("--prune with no corpus would empty the index", "Name the whole corpus.")
         with progress_shown(progress), building.claimed(self.path):
             old = Collection.open(self.path)
+            plan = DensePlan.of(dense, vectors, encoder, had=old.manifest.dense)
             batches = _read(corpus, self.path, old.manifest, encoding)
             manifest, changes = updated(old, batches, several(remove), prune, min(segment_size, MAX_ROWS))
-            self._use(_finish(self.path, manifest))
+            self._use(_finish(self.path, manifest, plan, old.manifest, self._options))
         return changes
 
-    def search(self, question: str, top_k: int = 10, *, retriever: str = "auto", where: Where = None) -> list[Passage]:
-        """The best passages, best first. `where` is like "year>=2020", a list of such, or a dict of values."""
-        return next(self.search_many([question], top_k, retriever=retriever, where=where))
+    def fit_weight(self, questions: "PathName | Iterable[RetrievalItem]", *, progress: bool = True) -> "WeightFit":
+        """Find the share of the dense score in `hybrid` that suits these questions best, and keep it in the index."""
+        from jawabu.retrieval.dense.fitting import fit
+        from jawabu.retrieval.store import building
+
+        with progress_shown(progress), building.claimed(self.path):
+            self._use(Collection.open(self.path))
+            collection, retrievers, _ = self._state
+            result = fit(collection, retrievers, questions)
+            entry = retrievers.dense_entry().model_copy(update={"weight": result.after.weight, "weight_fitted": True})
+            collection.manifest.model_copy(update={"dense": entry}).write(self.path)
+            self._use(Collection.open(self.path))
+        return result
+
+    def search(
+        self,
+        question: str,
+        top_k: int = 10,
+        *,
+        retriever: str = "auto",
+        where: Where = None,
+        rerank: str | None = None,
+        rerank_depth: int = RERANK_DEPTH,
+    ) -> list[Passage]:
+        """The best passages, best first. `where` is like "year>=2020", a list of such, or a dict of values.
+
+        `rerank` names a cross-encoder, which puts the best `rerank_depth` passages in a new order.
+        """
+        return next(
+            self.search_many(
+                [question], top_k, retriever=retriever, where=where, rerank=rerank, rerank_depth=rerank_depth
+            )
+        )
 
     def search_many(
-        self, questions: Sequence[str], top_k: int = 10, *, retriever: str = "auto", where: Where = None
+        self,
+        questions: Sequence[str],
+        top_k: int = 10,
+        *,
+        retriever: str = "auto",
+        where: Where = None,
+        rerank: str | None = None,
+        rerank_depth: int = RERANK_DEPTH,
     ) -> Iterator[list[Passage]]:
         """As `search`, for each question in turn. Models get the questions in batches."""
-        check_positive(top_k=top_k)
+        check_positive(top_k=top_k, rerank_depth=rerank_depth)
         if any(len(question) > MAX_QUESTION_CHARACTERS for question in questions):
             raise UsageError(f"a question may have up to {MAX_QUESTION_CHARACTERS:,} characters")
         collection, retrievers, masks = self._state
         allowed = masks(parse_conditions(where)) if where else collection.live
-        return map(collection.passages, retrievers.get(retriever).rank(questions, top_k, allowed))
+        if rerank is None:
+            return map(collection.passages, retrievers.get(retriever).rank(questions, top_k, allowed))
+        reranker = retrievers.reranker(rerank)
+        rankings = retrievers.get(retriever).rank(questions, max(top_k, rerank_depth), allowed)
+        return (
+            collection.passages(reranker.rerank(collection, question, ranking, rerank_depth))[:top_k]
+            for question, ranking in zip(questions, rankings, strict=True)
+        )
 
-    def identity(self, retriever: str = "auto") -> dict[str, str]:
+    def identity(
+        self, retriever: str = "auto", rerank: str | None = None, rerank_depth: int = RERANK_DEPTH
+    ) -> dict[str, str]:
         """All that could change a ranking, for a signature."""
-        collection, retrievers, _ = self._state
-        return {"retriever": retrievers.resolve(retriever), "index": collection.manifest.version}
+        return self._state[1].identity(retriever, rerank, rerank_depth)
 
     def check_settings(self, **settings: object) -> None:
         """Refuse a value of `build`'s options that the index was not built with."""
@@ -135,6 +208,12 @@ class Index:
     def language(self) -> str:
         return self._collection.manifest.language
 
+    @property
+    def dense(self) -> dict[str, Any] | None:
+        """What the manifest says of the encoders, the vectors and the weight, if there are any."""
+        entry = self._collection.manifest.dense
+        return entry.model_dump() if entry else None
+
     def __len__(self) -> int:
         return self._collection.size
 
@@ -148,7 +227,7 @@ class Index:
     def _use(self, collection: Collection) -> None:
         # One attribute, so that a search during an update sees the old index or the new one.
         masks = lru_cache(16)(lambda conditions: allowed_rows(collection, conditions))
-        self._state = (collection, Retrievers(collection), masks)
+        self._state = (collection, Retrievers(collection, self._options), masks)
 
 
 def _read(corpus: Corpus, folder: Path, manifest: Manifest, encoding: str | None) -> Iterator[Any]:
@@ -169,10 +248,15 @@ def _read(corpus: Corpus, folder: Path, manifest: Manifest, encoding: str | None
     return batches() if paths else iter(())
 
 
-def _finish(folder: Path, manifest: Manifest) -> Collection:
+def _finish(
+    folder: Path, manifest: Manifest, plan: "DensePlan", old: Manifest | None, options: ModelOptions
+) -> Collection:
+    from jawabu.retrieval.dense.building import delete_stale_vectors
     from jawabu.retrieval.store import building
 
     collection = Collection(folder, manifest)
     building.check_ids(collection)
+    manifest = manifest.model_copy(update={"dense": plan.carry_out(collection, old, options)})
     building.publish(folder, manifest)
-    return collection
+    delete_stale_vectors(folder, manifest)
+    return Collection(folder, manifest)

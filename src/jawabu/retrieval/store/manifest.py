@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from jawabu.core.errors import DataError, StorageError
 from jawabu.core.files import atomic_text
 from jawabu.core.hashing import digest
+from jawabu.retrieval.dense.records import DenseEntry
 from jawabu.text.analysis import ANALYSIS_VERSION
 
 FORMAT_VERSION = 1
@@ -47,11 +48,16 @@ class Manifest(Frozen):
     words: int = Field(default=100, gt=0)
     split: bool = True
     segments: tuple[SegmentEntry, ...] = ()
+    dense: DenseEntry | None = None
 
     @property
     def version(self) -> str:
         """Changes with the passages, and with how they are analysed."""
         return digest([entry.model_dump() for entry in self.segments])[:16]
+
+    def vector_paths(self, folder: Path) -> list[Path]:
+        """One for each segment, if the index has an encoder."""
+        return [self.dense.path(folder / PARTS, entry.name) for entry in self.segments] if self.dense else []
 
     def write(self, folder: Path) -> None:
         with atomic_text(folder / MANIFEST) as file:

@@ -1,0 +1,113 @@
+"""The dense part of a build or an update."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from jawabu.core.errors import UsageError
+from jawabu.models.options import ModelOptions
+from jawabu.retrieval.collection import Collection
+from jawabu.retrieval.dense.layout import check_unchanged
+from jawabu.retrieval.dense.options import EncoderOptions, check_names, require_dense
+from jawabu.retrieval.dense.recipes import describe
+from jawabu.retrieval.dense.records import DenseEntry, Storage
+from jawabu.retrieval.dense.search import Dense, VectorIndex, check_fit
+from jawabu.retrieval.dense.vectors import storage_for
+from jawabu.retrieval.dense.worth import LEAST_WEIGHT, estimated_weight
+from jawabu.retrieval.store.manifest import PARTS, Manifest
+
+_STORAGES: tuple[Storage, ...] = get_args(Storage)
+_NO_ENCODER = "none"
+_FEWEST_TO_JUDGE = 20
+
+_log = logging.getLogger("jawabu")
+
+
+@dataclass(frozen=True)
+class DensePlan:
+    """What a command asks for. It is made first, so that a wrong option fails before any work."""
+
+    encoders: DenseEntry | None
+    storage: str | None
+    """None to go on as before."""
+
+    @classmethod
+    def of(cls, spec: str | None, storage: str | None, options: EncoderOptions, had: DenseEntry | None) -> "DensePlan":
+        """`had` is what an index that is being updated has."""
+        check_names(options)
+        if storage not in (None, "auto", *_STORAGES):
+            raise UsageError(f"unknown form of vectors {storage!r}", f"Use one of: auto, {', '.join(_STORAGES)}.")
+        if spec is not None and spec != _NO_ENCODER:
+            require_dense("--dense")
+            return cls(describe(spec, options), storage)
+        kept = None if spec else had
+        given = [name for name, value in options.items() if value is not None]
+        for name in given + ["vectors"] * bool(storage and not kept):
+            raise UsageError(f"--{name.replace('_', '-')} is about an encoder", "Name one with --dense hf:NAME.")
+        if kept:
+            require_dense("Updating an index with vectors")
+        return cls(kept, storage)
+
+    def carry_out(self, collection: Collection, old: Manifest | None, options: ModelOptions) -> DenseEntry | None:
+        """Write the collection's vectors, and give the manifest's entry for them."""
+        if not self.encoders:
+            return None
+        from jawabu.retrieval.dense.encoding import encode_segments
+
+        before = old.dense if old else None
+        entry = self.encoders.model_copy(update=_storage(self.storage, self.encoders, collection.size, before))
+        for side in (entry.questions, entry.passages):
+            check_unchanged(side, collection.folder)
+        if entry.questions.version != entry.passages.version or entry.questions.subfolder:
+            _check_pair(entry, options)
+        encode_segments(collection, entry, options)
+        if old and before and before.same_encoders(entry):
+            if before.weight_fitted or old.version == collection.manifest.version or not collection.size:
+                return entry.model_copy(update={"weight": before.weight, "weight_fitted": before.weight_fitted})
+        elif before and before.weight_fitted:
+            _log.warning("The weight that was fitted for the old encoder is dropped. Run --fit-weight again.")
+        return entry.model_copy(update={"weight": _weight(collection, entry, options), "weight_fitted": False})
+
+
+def delete_stale_vectors(folder: Path, manifest: Manifest) -> None:
+    """Those of another encoder or form, and the shards of an encoding that was given up."""
+    needed = set(manifest.vector_paths(folder))
+    for path in (folder / PARTS).iterdir():
+        if path.suffix in (".vectors", ".shard") and path not in needed:
+            with suppress(OSError):
+                path.unlink()
+
+
+def _storage(asked: str | None, entry: DenseEntry, passages: int, before: DenseEntry | None) -> dict[str, object]:
+    if asked in _STORAGES:
+        return {"storage": asked, "storage_fixed": True}
+    storage = storage_for(passages)
+    if before and not asked:
+        if before.storage_fixed:
+            return {"storage": before.storage, "storage_fixed": True}
+        if before.passages.key == entry.passages.key:  # going back to exact vectors would mean encoding again
+            storage = max(storage, before.storage, key=_STORAGES.index)
+    return {"storage": storage, "storage_fixed": False}
+
+
+def _check_pair(entry: DenseEntry, options: ModelOptions) -> None:
+    """Before hours of encoding."""
+    from jawabu.retrieval.dense.encoders import encode_passages, encode_questions
+
+    question = encode_questions(entry.questions, options, ["a"])
+    check_fit(question.vectors.shape[1], encode_passages(entry.passages, options, [("", "a")]).vectors.shape[1])
+
+
+def _weight(collection: Collection, entry: DenseEntry, options: ModelOptions) -> float:
+    if not collection.size:
+        return LEAST_WEIGHT
+    encoded = Collection(collection.folder, collection.manifest.model_copy(update={"dense": entry}))
+    weight = estimated_weight(encoded, Dense(encoded, VectorIndex(encoded), options))
+    if weight == LEAST_WEIGHT and collection.size >= _FEWEST_TO_JUDGE:
+        _log.warning(
+            f"{entry.passages.spec} seldom finds a passage by that passage's own words, so hybrid search gives it "
+            f"almost no say. Was it trained for retrieval in this language ({collection.manifest.language})?"
+        )
+    return weight

@@ -1,0 +1,136 @@
+"""Give every segment its vectors. A text is encoded once: whatever the folder has for it already is used again."""
+
+import logging
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from jawabu.core.errors import StorageError
+from jawabu.core.hashing import digest
+from jawabu.core.progress import Advance, progress
+from jawabu.models.options import ModelOptions
+from jawabu.retrieval.collection import Collection
+from jawabu.retrieval.compiled import Array
+from jawabu.retrieval.dense.encoders import encode_passages, prepare
+from jawabu.retrieval.dense.records import DenseEntry
+from jawabu.retrieval.dense.vectors import open_vectors, write_vectors
+from jawabu.retrieval.store.arrays import map_arrays
+from jawabu.retrieval.store.inversion import Records
+from jawabu.retrieval.store.manifest import PARTS
+from jawabu.retrieval.store.segment import FIELDS, Segment
+
+SHARD_SECONDS = 10.0
+"""A shard is saved as soon as it is encoded, and is sized to take this long, which is all that a kill can lose."""
+
+_log = logging.getLogger("jawabu")
+
+
+def encode_segments(collection: Collection, entry: DenseEntry, options: ModelOptions) -> None:
+    parts = collection.folder / PARTS
+    stock = _Stock(parts, entry)
+    waiting = [segment for segment in collection.segments if entry.path(parts, segment.name) not in stock.texts]
+    if not waiting:
+        return
+    texts = [_text_hashes(segment) for segment in waiting]
+    missing = _missing_rows(texts, list(stock.texts.values()))
+    if total := sum(map(len, missing)):
+        prepare(entry.passages, options)  # before the clock of the progress bar starts
+    cut = rows_written = 0
+    with progress("Encoding", total) as advance:
+        for segment, hashes, rows in zip(waiting, texts, missing, strict=True):
+            for shard in _encode_shards(segment, hashes, rows, entry, options, parts, advance):
+                stock.add(shard)
+            vectors, was_cut = stock.gather(hashes)
+            write_vectors(entry.path(parts, segment.name), hashes, was_cut, vectors, entry.storage)
+            stock.add(entry.path(parts, segment.name))
+            stock.drop_shards(segment)
+            cut += int(np.count_nonzero(was_cut & segment.live))
+            rows_written += int(np.count_nonzero(segment.live))
+    if cut:
+        _log.warning(
+            f"{cut:,} of {rows_written:,} passages are longer than the encoder's {entry.passages.max_length} tokens. "
+            "Dense search does not see their ends. To avoid that, build with fewer --words."
+        )
+
+
+def _text_hashes(segment: Segment) -> Array:
+    """The title's length counts, since title and text are hashed as one."""
+    title_sizes = np.diff(segment.bounds)[FIELDS.index("title") :: len(FIELDS)].astype(np.uint64)
+    hashes: Array = Records(segment.records, segment.bounds).hashes("title", "text") + title_sizes
+    return hashes
+
+
+def _missing_rows(texts: list[Array], known: list[Array]) -> list[Array]:
+    """For each segment, the rows whose texts are neither known nor in an earlier row."""
+    everything = np.concatenate([*known, *texts])
+    is_first = np.zeros(len(everything), bool)
+    is_first[np.unique(everything, return_index=True)[1]] = True
+    new = is_first[sum(map(len, known)) :]
+    return [np.flatnonzero(part) for part in np.split(new, np.cumsum([len(hashes) for hashes in texts])[:-1])]
+
+
+def _encode_shards(
+    segment: Segment, texts: Array, rows: Array, entry: DenseEntry, options: ModelOptions, parts: Path, advance: Advance
+) -> Iterator[Path]:
+    if not len(rows):
+        return
+    # Longest first: a batch needs little padding, memory fails early, and no shard is much slower than the last.
+    title = rows * len(FIELDS) + FIELDS.index("title")
+    rows = rows[np.argsort(segment.bounds[title] - segment.bounds[title + 2], kind="stable")]
+    batch, batches = prepare(entry.passages, options), 1
+    while len(rows):
+        shard, rows = np.split(rows, [batch * batches])
+        started = time.monotonic()
+        passages = list(zip(segment.column("title", shard), segment.column("text", shard), strict=True))
+        vectors, cut = encode_passages(entry.passages, options, passages)
+        path = parts / f"{segment.name}.{entry.passages.key}.{digest(texts[shard].tolist())[:16]}.shard"
+        write_vectors(path, texts[shard], cut, vectors, "exact")
+        advance(len(shard))
+        yield path
+        batches = max(1, int(batches * min(4, SHARD_SECONDS / max(time.monotonic() - started, 1e-6))))
+
+
+class _Stock:
+    """The files that hold vectors of this encoder: those of the old index, and what a killed build left."""
+
+    def __init__(self, parts: Path, entry: DenseEntry) -> None:
+        self.texts: dict[Path, Array] = {}
+        self._compressed: set[Path] = set()
+        self._needs_exact = entry.storage == "exact"
+        for path in sorted(parts.glob(f"[!.]*.{entry.passages.key}.*")):
+            try:
+                self.add(path)
+            except (StorageError, KeyError):
+                _log.warning(f"{path} is damaged, so its passages are encoded again.")
+
+    def add(self, path: Path) -> None:
+        arrays = map_arrays(path)
+        open_vectors(path, arrays)
+        if "faiss" in arrays:
+            if self._needs_exact:
+                return
+            self._compressed.add(path)
+        self.texts[path] = arrays["texts"].copy()  # a map would keep its file open, and there may be thousands
+
+    def gather(self, wanted: Array) -> tuple[Array, Array]:
+        """The vectors of these texts, and which were cut."""
+        distinct, of_row = np.unique(wanted, return_inverse=True)
+        vectors, cut, found = np.empty(0, np.float32), np.zeros(len(distinct), bool), np.zeros(len(distinct), bool)
+        for path in sorted(self.texts, key=self._compressed.__contains__):
+            at = np.searchsorted(distinct, self.texts[path]).clip(max=len(distinct) - 1)
+            rows = np.flatnonzero((distinct[at] == self.texts[path]) & ~found[at])
+            if len(rows):
+                arrays = map_arrays(path)
+                source = open_vectors(path, arrays)
+                if not vectors.size:
+                    vectors = np.empty((len(distinct), source.dimensions), np.float32)
+                vectors[at[rows]], cut[at[rows]], found[at[rows]] = source.of_rows(rows), arrays["cut"][rows], True
+        assert found.all()
+        return vectors[of_row], cut[of_row]
+
+    def drop_shards(self, segment: Segment) -> None:
+        for path in [path for path in self.texts if path.name.startswith(segment.name) and path.suffix == ".shard"]:
+            del self.texts[path]
+            path.unlink(missing_ok=True)

@@ -1,0 +1,43 @@
+"""What a user can say about an encoder, and what must be installed to run one."""
+
+from importlib.util import find_spec
+from typing import TypedDict
+
+from jawabu.core.errors import MissingExtraError, UsageError
+from jawabu.core.extras import require_extra
+
+
+class EncoderOptions(TypedDict, total=False):
+    """Each one that is left out is what the checkpoint says. See docs/dense.md."""
+
+    question_encoder: str | None
+    pooling: str | None
+    similarity: str | None
+    question_prefix: str | None
+    passage_prefix: str | None
+    max_length: int | None
+    lowercase: bool | None
+    dtype: str | None
+
+
+def check_names(options: EncoderOptions) -> None:
+    for name in options.keys() - EncoderOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+
+
+def require_dense(needed_for: str) -> None:
+    require_extra("local", needed_for)
+    if find_spec("faiss") is None or find_spec("sentence_transformers") is None:  # which a language model can lack
+        raise MissingExtraError(
+            f"{needed_for} needs jawabu[local], which is not installed",
+            "In the project's folder, run: pip install '.[local]'",
+        )
+
+
+def model_name(spec: str, option: str) -> str:
+    """NAME, from hf:NAME."""
+    scheme, colon, name = str(spec).strip().partition(":")
+    if scheme.lower() != "hf" or not name:
+        remedy = "Use hf:NAME or hf:FOLDER." if colon else f"Did you mean hf:{spec}?"
+        raise UsageError(f"{option} takes a local model, and {str(spec)!r} does not name one", remedy)
+    return name

@@ -1,0 +1,78 @@
+"""The vectors of one segment, as a file and as something to search.
+
+Every file has `texts`, a hash of each row's title and text, and `cut`. It has `vectors` too, or a `faiss` index.
+"""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from jawabu.core.errors import StorageError
+from jawabu.retrieval.compiled import Array
+from jawabu.retrieval.dense.records import Storage
+from jawabu.retrieval.store.arrays import write_arrays
+
+MOST_EXACT = 100_000
+MOST_SCANNED = 250_000
+
+
+class Vectors(Protocol):
+    @property
+    def dimensions(self) -> int: ...
+
+    def of_rows(self, rows: Array) -> Array: ...
+
+    def nearest(self, questions: Array, top_k: int, allowed: Array) -> Iterator[tuple[Array, Array]]:
+        """For each question, some rows and their rough scores. The best `top_k` are among them."""
+
+
+class ExactVectors:
+    def __init__(self, vectors: Array) -> None:
+        self._vectors = vectors
+
+    @property
+    def dimensions(self) -> int:
+        return int(self._vectors.shape[1])
+
+    def of_rows(self, rows: Array) -> Array:
+        return np.take(self._vectors, rows, axis=0)
+
+    def nearest(self, questions: Array, top_k: int, allowed: Array) -> Iterator[tuple[Array, Array]]:
+        # Not faiss, which drops passages that tie for the last place by their position.
+        rows = np.flatnonzero(allowed)
+        for scores in (questions @ self._vectors.T)[:, rows]:
+            kept = contenders(scores, top_k)
+            yield rows[kept], scores[kept]
+
+
+def contenders(scores: Array, top_k: int) -> Array:
+    """Which scores are among the best, or so near that rounding may have kept them out."""
+    if len(scores) <= top_k:
+        return np.arange(len(scores))
+    return np.flatnonzero(scores >= np.partition(scores, -top_k)[-top_k] - 1e-5 * np.abs(scores).max())
+
+
+def storage_for(passages: int) -> Storage:
+    return "exact" if passages <= MOST_EXACT else "sq8" if passages <= MOST_SCANNED else "hnsw"
+
+
+def write_vectors(path: Path, texts: Array, cut: Array, vectors: Array, storage: Storage) -> None:
+    if storage == "exact":
+        write_arrays(path, {"texts": texts, "cut": cut, "vectors": vectors})
+    else:
+        from jawabu.retrieval.dense.compressed import compress
+
+        write_arrays(path, {"texts": texts, "cut": cut, "faiss": compress(vectors, with_graph=storage == "hnsw")})
+
+
+def open_vectors(path: Path, arrays: Mapping[str, Array]) -> Vectors:
+    try:
+        if "vectors" in arrays:
+            return ExactVectors(arrays["vectors"])
+        from jawabu.retrieval.dense.compressed import CompressedVectors
+
+        return CompressedVectors(arrays["faiss"])
+    except (KeyError, RuntimeError) as error:
+        raise StorageError(f"{path} is damaged", "Delete it, and run jawabu index with --update.") from error
