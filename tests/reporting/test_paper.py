@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+import jawabu
 from jawabu.reporting.paper import irokobench
 from jawabu.text.languages import african_codes
 
@@ -44,7 +45,7 @@ def test_published_rows_are_averaged_over_the_users_languages(shop):
     lines = shop.lines(shop.run({"eng": 9, "swa": 7, "yor": 3}, task="afrimmlu"))
     theirs = lines.where(section="Leaderboard", table="Mean of swa, yor", row="GPT-4o", source="paper")
     assert theirs.value(column="accuracy") == pytest.approx((67.4 + 50.8) / 2)
-    assert theirs.one(column="How")["text"] == "table 9 · default prompt · generate"
+    assert theirs[0]["detail"] == "table 9 · default prompt · generate"
     assert lines.value(row="GPT-4o", column="to English") == pytest.approx(78.6 - 59.1)
     assert "AfroXLMR-76L" not in lines.distinct("row")
 
@@ -64,3 +65,23 @@ def test_no_published_mean_over_a_language_or_split_that_the_paper_lacks(shop):
     run = shop.run({"swa": 7}, task="afrimmlu")
     run.settings["split"] = "dev"
     assert shop.lines(run).distinct("source") == ["run"]
+
+
+def test_the_three_tasks_side_by_side(shop):
+    runs = [shop.run({"swa": 7}, task="afrimmlu")]
+    for task, header, row in [
+        ("afrixnli", "premise,hypothesis,label", "a,b,0"),
+        ("afrimgsm", "question,answer", "1+1?,2"),
+    ]:
+        (shop.folder / f"{task}.csv").write_text(f"{header}\n{row}\n")
+        runs.append(
+            jawabu.evaluate(
+                task, lambda prompts: ["?"] * len(prompts), model_name="model", data=f"{task}.csv", languages="swa"
+            )
+        )
+    means = shop.lines(*runs).where(section="Leaderboard", group="mean of 3 tasks", column="in-language")
+    assert means.value(row="model") == pytest.approx(70 / 3, abs=0.001)
+    assert means.value(row="GPT-4o") == pytest.approx((72.5 + 67.4 + 44.8) / 3, abs=0.001)
+    assert means.one(row="GPT-4o")["detail"] == "tables 9–11 · lai for afrixnli · generate"
+    assert means.one(row="Aya-101")["detail"] == "tables 9–11 · anli for afrixnli · loglikelihood"
+    assert not means.where(row="AfroXLMR-76L")

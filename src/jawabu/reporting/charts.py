@@ -21,6 +21,8 @@ class Chart:
     axis: str
     """What the numbers measure."""
     rows: Sequence[ChartRow]
+    chance: float | None = None
+    """The score of guessing, drawn as a line."""
 
     @property
     def marks(self) -> list[Mark]:
@@ -32,7 +34,6 @@ class Chart:
 class DotChart(Chart):
     """Each row is a line with a dot for each of its values."""
 
-    chance: float | None = None
     intervals: bool = False
     """Give each dot its own line and its interval, instead of joining the dots."""
 
@@ -51,4 +52,3 @@ class ScatterChart(Chart):
     positions: Sequence[float]
     """Of the rows, on a logarithmic horizontal axis."""
     position_axis: str
-    chance: float | None = None

@@ -15,11 +15,14 @@ from markupsafe import Markup
 from jawabu.evaluation.records import OUTCOMES, Cell, ItemRecord
 from jawabu.evaluation.selection import REFERENCE_LANGUAGES, reading_order
 from jawabu.reporting.formats.html import Widget, asset, render
-from jawabu.reporting.labels import language_label, variant_details
+from jawabu.reporting.labels import language_label
+from jawabu.reporting.study.entrants import Entrant
+from jawabu.reporting.study.series import RunSeries
 from jawabu.reporting.study.study import Study
-from jawabu.reporting.study.wording import joined
+from jawabu.reporting.study.wording import unusual
 from jawabu.text.languages import get_language
 
+_PLAIN_VARIANT = "in-language · 0-shot"
 _SHORTEST_FOLDED = 300  # characters that a cell's prompts share, before they are hidden as its shots
 
 _Row = dict[str, Any]
@@ -41,10 +44,7 @@ def items_widget(study: Study) -> Widget:
     places = sorted(rows, key=lambda place: (study.tasks.index(place[0]), reading_order(place[1])))
     codes = sorted({code for _, code in places}, key=reading_order)
     first = [code for task, code in places if task == study.tasks[0]]
-    names = [
-        (entrant.name, joined(variant_details(series.variant, [own.variant for own in entrant.series])))
-        for entrant, series in everyone
-    ]
+    names = [(entrant.name, _variant_name(entrant, series)) for entrant, series in everyone]
     subjects = {name for _, series in everyone for cell in series.cells.values() for name in cell.subjects}
     markup = render(
         "items.html",
@@ -53,7 +53,7 @@ def items_widget(study: Study) -> Widget:
         languages={code: language_label(code) for code in codes},
         first_language=next((code for code in first if code not in REFERENCE_LANGUAGES), first[0]),
         models=list(dict.fromkeys(name for name, _ in names)),
-        variants=list(dict.fromkeys(variant for _, variant in names if variant)),
+        variants=list(dict.fromkeys(variant for _, variant in names)),
         outcomes=OUTCOMES,
         subjects=sorted(subjects),
         facts={
@@ -63,6 +63,11 @@ def items_widget(study: Study) -> Widget:
         },
     )
     return Widget(name="items", title="Items", markup=markup, script=asset("items.js"))
+
+
+def _variant_name(entrant: Entrant[RunSeries], series: RunSeries) -> str:
+    """The same for a variant in every task and model, so that the filter finds them all."""
+    return unusual(entrant, series) or _PLAIN_VARIANT
 
 
 def _row(record: ItemRecord, series: int, last_input: str) -> _Row:

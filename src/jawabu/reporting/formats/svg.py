@@ -7,7 +7,8 @@ import threading
 import warnings
 from collections.abc import Sequence
 from itertools import accumulate, cycle
-from math import log10
+from math import ceil, floor, log10
+from statistics import median
 from typing import Any
 
 import matplotlib
@@ -29,7 +30,7 @@ _SHAPES = "oDs^vP"
 # Lengths are in points.
 _WIDTH, _RIGHT, _BOTTOM = 280, 10, 32
 _LINE, _CHARACTER = 10.5, 4.9
-_LABEL_CHARACTERS = 22
+_LABEL_BESIDE, _LABEL_ABOVE = 18, 56  # characters in a line
 _SCATTER_HEIGHT, _SCATTER_LEFT = 150, 34
 
 _STYLE: dict[Any, Any] = {
@@ -80,32 +81,47 @@ def _slim(tag: str) -> str:
 
 def _by_rows(chart: Chart) -> Figure:
     names = list(dict.fromkeys(name for row in chart.rows for name in row.values))
-    labels = [textwrap.wrap(_label(row), _LABEL_CHARACTERS) or [""] for row in chart.rows]
-    apart = len(names) if isinstance(chart, DotChart) and chart.intervals else 1
-    heights = [max(len(lines) * _LINE, apart * 7) + 4.5 for lines in labels]
-    middles = [end - height / 2 for end, height in zip(accumulate(heights), heights, strict=True)]
-    left = 10 + _CHARACTER * max(len(line) for lines in labels for line in lines)
-    columns = max(1, int(_WIDTH // (26 + _CHARACTER * max(len(name[:48]) for name in names))))
+    texts = [_label(row) for row in chart.rows]
+    # Where most labels are long, each stands above its row and leaves it the whole width.
+    above = median(map(len, texts)) > _LABEL_BESIDE
+    labels = [textwrap.wrap(text, _LABEL_ABOVE if above else _LABEL_BESIDE) or [""] for text in texts]
+    marks = max(11, 7 * len(names) if isinstance(chart, DotChart) and chart.intervals else 0)
+    heights = [(len(lines) * _LINE + marks + 2 if above else max(len(lines) * _LINE, marks)) + 4 for lines in labels]
+    ends = list(accumulate(heights))
+    middles = [end - (marks + 4 if above else height) / 2 for end, height in zip(ends, heights, strict=True)]
+    left = 4 if above else 12 + _CHARACTER * max(len(line) for lines in labels for line in lines)
+    entries = [24 + _CHARACTER * len(name[:_LABEL_ABOVE]) for name in names]
+    columns = len(names) if sum(entries) <= _WIDTH else max(1, int(_WIDTH // max(entries)))
     top = 6 + (13 * -(-len(names) // columns) if len(names) > 1 else 0)
-    figure, axes = _frame(left, sum(heights), top)
+    figure, axes = _frame(left, ends[-1], top)
     if isinstance(chart, BarChart):
         keys = _bars(axes, chart, names, middles)
     else:
         assert isinstance(chart, DotChart)
         keys = _dots(axes, chart, names, middles)
-    axes.set_ylim(sum(heights), 0)
-    axes.set_yticks(middles, ["\n".join(lines) for lines in labels])
-    for text, row in zip(axes.get_yticklabels(), chart.rows, strict=True):
-        text.set_color(_MUTED if row.published else _INK)
-        if not row.published and any(other.published for other in chart.rows):
-            text.set_fontweight("bold")
+    axes.set(ylim=(ends[-1], 0), yticks=[])
+    mixed = any(row.published for row in chart.rows)
+    for row, lines, end, height in zip(chart.rows, labels, ends, heights, strict=True):
+        first = end - height + (3 if above else (height - len(lines) * _LINE) / 2) + _LINE / 2
+        # A line at a time, since matplotlib would align several by the widths of its own font, not the page's.
+        for number, line in enumerate(lines):
+            axes.text(
+                0 if above else -0.04,
+                first + number * _LINE,
+                line,
+                transform=axes.get_yaxis_transform(),
+                ha="left" if above else "right",
+                va="center_baseline",
+                color=_MUTED if row.published else _INK,
+                fontweight="bold" if mixed and not row.published else "normal",
+            )
     axes.set_xlabel(one_line(chart.axis))
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.grid(axis="x")
     if len(names) > 1:
         # matplotlib leaves a name that starts with an underscore out of a legend.
-        shown = ["\u200b" + one_line(name)[:48] for name in names]
+        shown = ["\u200b" + one_line(name)[:_LABEL_ABOVE] for name in names]
         spacing = {
             "borderpad": 0,
             "borderaxespad": 0.2,
@@ -164,15 +180,16 @@ def _scatter(chart: ScatterChart) -> Figure:
         if number.value is not None
     ]
     start, end = int(min(point[0] for point in points) // 1), int(max(point[0] for point in points) // 1) + 1
-    limit = _score_limit(max(chart.chance or 0, *(point[1] for point in points)))
-    across, up = (_WIDTH - _SCATTER_LEFT - _RIGHT) / (end - start), _SCATTER_HEIGHT / limit
-    spots = [(x * across, y * up) for x, y, _, _ in points]
+    scores = [point[1] for point in points] + ([] if chart.chance is None else [chart.chance])
+    bottom, top = max(0, 10 * floor(min(scores) / 10 - 0.2)), min(100, 10 * ceil(max(scores) / 10 + 0.2))
+    across, up = (_WIDTH - _SCATTER_LEFT - _RIGHT) / (end - start), _SCATTER_HEIGHT / (top - bottom)
+    spots = [(x * across, (y - bottom) * up) for x, y, _, _ in points]
     taken = [(x, y, 2.5, 2.5) for x, y in spots]
     for (x, y, number, row), spot in zip(points, spots, strict=True):
         fill = "white" if Mark.INCOMPLETE in number.marks else _COLOURS[0]
         axes.plot(x, y, "o", color=_COLOURS[0], mfc=fill, markersize=4, clip_on=False, zorder=3)
-        label = _label(row).replace(" ", "")
-        offset = _free_place(spot, len(label) * 2.1, taken)
+        label = _label(row)
+        offset = _free_place(spot, len(label) * 2.3 + 1, taken)
         leader = {"arrowstyle": "-", "color": "#b9c0c7", "linewidth": 0.5, "shrinkA": 0, "shrinkB": 2}
         far = abs(offset[1]) > 10
         axes.annotate(
@@ -188,7 +205,7 @@ def _scatter(chart: ScatterChart) -> Figure:
         )
     if chart.chance is not None:
         axes.axhline(chart.chance, color=_MUTED, linewidth=0.8, linestyle=(0, (3, 3)))
-    axes.set(xlim=(start, end), ylim=(0, limit), xlabel=one_line(chart.position_axis), ylabel=one_line(chart.axis))
+    axes.set(xlim=(start, end), ylim=(bottom, top), xlabel=one_line(chart.position_axis), ylabel=one_line(chart.axis))
     axes.set_xticks(range(start, end + 1), [f"{10**power:,}" for power in range(start, end + 1)])
     axes.get_xticklabels()[-1].set_horizontalalignment("right")
     axes.xaxis.set_minor_locator(NullLocator())
@@ -225,7 +242,7 @@ def _frame(left: float, height: float, top: float) -> tuple[Figure, Axes]:
 
 def _label(row: ChartRow) -> str:
     marks = inherited_marks(row.values.values())
-    return f"{one_line(row.label)} {''.join(mark.symbol for mark in Mark if mark in marks)}".strip()
+    return one_line(row.label) + "".join(mark.symbol for mark in Mark if mark in marks)
 
 
 def _score_limit(highest: float) -> float:

@@ -11,7 +11,7 @@ from jawabu.reporting.numbers import Mark, Number, count
 from jawabu.reporting.study.entrants import Entrant
 from jawabu.reporting.study.series import RunSeries
 from jawabu.reporting.study.study import Study, language_name
-from jawabu.reporting.study.wording import counted, which
+from jawabu.reporting.study.wording import counted, joined, unusual, which
 
 _OUTCOME_COLOURS: dict[str, str] = dict(
     zip(OUTCOMES, ("#0b6aa2", "#c9cfd5", "#e9b13c", "#b5679a", "#d55e00", "#5e0a05"), strict=True)
@@ -48,7 +48,7 @@ def outcomes(study: Study) -> Section:
             shares: dict[str, Number] = {
                 name: Number(100 * total / items, marks=marks) for name, total in totals.items() if total
             }
-            bars.append(ChartRow(", ".join([entrant.name, *which(entrant, series).split(" · ")[1:]]), shares))
+            bars.append(ChartRow(joined([entrant.name, unusual(entrant, series)]), shares))
         charts.append(BarChart(title=task, axis="% of items", rows=bars, colours=_OUTCOME_COLOURS))
     columns = [Column(name) for name in ("languages", "items", *OUTCOMES)]
     table = Table(title="Items by outcome", corner="Model", columns=columns, rows=rows)
@@ -72,7 +72,7 @@ def _matrix(entrant: Entrant[RunSeries], series: RunSeries) -> Table | None:
     where = language_name(languages[0]) if len(languages) == 1 else counted(len(languages), "language")
     return Table(
         title=f"{entrant.name}: {which(entrant, series)}",
-        corner="Right answer",
+        corner="Right",
         columns=[Column(label or "none") for label in predictions],
         rows=rows,
         note=f"{counted(answers.total(), 'item')} in {where}.",

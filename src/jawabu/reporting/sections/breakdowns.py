@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from jawabu.evaluation.selection import REFERENCE_LANGUAGES
+from jawabu.evaluation.settings import IN_LANGUAGE
 from jawabu.reporting.charts import ChartRow, ScatterChart
 from jawabu.reporting.document import Column, Part, Row, Section, Table
 from jawabu.reporting.study.entrants import grouped
-from jawabu.reporting.study.series import IN_LANGUAGE, Languages
+from jawabu.reporting.study.series import Languages
 from jawabu.reporting.study.study import Board, Study
 from jawabu.reporting.study.wording import which
 from jawabu.text.languages import Language, get_language

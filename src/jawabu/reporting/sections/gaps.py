@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from jawabu.evaluation.selection import REFERENCE_LANGUAGES
+from jawabu.evaluation.settings import IN_LANGUAGE
 from jawabu.reporting.charts import ChartRow, DotChart
 from jawabu.reporting.document import Column, Part, Row, Section, Table, Value
 from jawabu.reporting.study.differences import difference
-from jawabu.reporting.study.series import IN_LANGUAGE
 from jawabu.reporting.study.study import Board, Study, language_name
 from jawabu.reporting.study.wording import how_by_task
 
@@ -38,10 +38,11 @@ def _of_board(study: Study, board: Board) -> Iterator[Part]:
             for task, code in pairs
         ]
         if any(values):
-            values.append(how_by_task(list(shown.values()), board.languages))
-            rows.append(Row(entrant.name, values, published=entrant.published))
+            rows.append(
+                Row(entrant.name, values, how_by_task(list(shown.values()), board.languages), entrant.published)
+            )
     if rows:
-        columns = [*(Column(f"to {language_name(code)}", task) for task, code in pairs), Column("How")]
+        columns = [Column(f"to {language_name(code)}", task) for task, code in pairs]
         yield Table(title=f"Gaps in points: {board.name}", corner="Model", columns=columns, rows=rows, note=board.note)
 
 
@@ -55,4 +56,7 @@ def _chart(study: Study, board: Board, task: str, references: list[str]) -> DotC
             rows.append(ChartRow(entrant.name, values, entrant.published))
     rows.sort(key=lambda row: -(row.values[board.name].value or 0))
     ours = next(series for _, series in study.headlines(task, IN_LANGUAGE) if series.covers(board.languages))
-    return DotChart(title=task, axis=study.metric(task), rows=rows, chance=ours.chance(board.languages))
+    subtitle = "The paper's models are in grey" if any(row.published for row in rows) else ""
+    return DotChart(
+        title=task, subtitle=subtitle, axis=study.metric(task), rows=rows, chance=ours.chance(board.languages)
+    )

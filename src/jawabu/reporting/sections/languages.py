@@ -35,7 +35,7 @@ def _heat_map(study: Study, task: str, setting: str) -> Table:
     sets = [*((code,) for code in codes), *means]
 
     def row(name: str, series: Series) -> Row:
-        size = f"n = {size_text(series, series.languages)}" if isinstance(series, RunSeries) else ""
+        size = f"n={size_text(series, series.languages)}" if isinstance(series, RunSeries) else ""
         return Row(name, [series.mean(languages) for languages in sets], joined([how(series), size]), series.published)
 
     prompts = {series.variant.prompt for _, series in ours}

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from jawabu.evaluation.selection import REFERENCE_LANGUAGES
+from jawabu.evaluation.settings import IN_LANGUAGE
 from jawabu.reporting.document import Column, Part, Row, Section, Table, Value, fold
 from jawabu.reporting.numbers import Number, independent_mean
 from jawabu.reporting.study.entrants import Entrant
-from jawabu.reporting.study.series import IN_LANGUAGE, Languages, Series, language_sets
+from jawabu.reporting.study.series import Languages, Series, language_sets
 from jawabu.reporting.study.study import Board, Study, language_name, mean_name
 from jawabu.reporting.study.wording import how, how_by_task
 
@@ -48,13 +49,17 @@ def _board(study: Study, board: Board) -> Table:
         shown = [series for series in headlines if series and series.covers(board.languages)]
         if shown:
             values: list[Value] = [_mean(entrant, *column[1:]) for column in plan]
-            rows.append(Row(entrant.name, [*values, how_by_task(shown, board.languages)], published=entrant.published))
+            rows.append(Row(entrant.name, values, how_by_task(shown, board.languages), entrant.published))
     rows.sort(key=lambda row: (rank(row.values[ranked_by]), rank(row.values[0])))
-    metrics = "; ".join(f"{task}: {study.metric(task)}" for task in board.tasks)
+    metrics = ", ".join(f"{study.metric(task)} for {task}" for task in board.tasks)
     notes = [board.note, "" if settings == [IN_LANGUAGE] else f"The metrics are {metrics}."]
+    if "afrimgsm" in board.tasks:
+        notes.append(
+            "AfriMGSM is always generated; the paper scores it by lm-eval's rule, as exact_match_lm_eval does."
+        )
     if any(row.published for row in rows):
         notes.append(_OF_THE_PAPER)
-    columns = [*(column for column, *_ in plan), Column("How")]
+    columns = [column for column, *_ in plan]
     return Table(title=board.name, corner="Model", columns=columns, rows=rows, note=" ".join(filter(None, notes)))
 
 
@@ -76,7 +81,6 @@ def _all_metrics(study: Study, task: str) -> Iterator[Table]:
     metrics = list(dict.fromkeys(name for _, series in everyone for name in series.metrics))
     if len(metrics) < 2:
         return
-    note = "The paper scores AfriMGSM by lm-eval's rule." if task == "afrimgsm" else ""
     for languages in language_sets([series for _, series in everyone]):
         rows = [
             Row(
@@ -88,6 +92,4 @@ def _all_metrics(study: Study, task: str) -> Iterator[Table]:
             if series.covers(languages)
         ]
         columns = [Column(name) for name in metrics]
-        yield Table(
-            title=f"{task}, every metric: {mean_name(languages)}", corner="Model", columns=columns, rows=rows, note=note
-        )
+        yield Table(title=f"{task}, every metric: {mean_name(languages)}", corner="Model", columns=columns, rows=rows)

@@ -11,7 +11,7 @@ from jawabu.reporting.paper import irokobench
 from jawabu.reporting.study.entrants import Entrant, grouped
 from jawabu.reporting.study.series import RunSeries
 from jawabu.reporting.study.study import Study, language_name
-from jawabu.reporting.study.wording import joined, tables_text, which
+from jawabu.reporting.study.wording import counted, joined, tables_text, which
 
 
 def warnings(study: Study) -> Section:
@@ -36,7 +36,12 @@ def signatures(study: Study) -> Section:
         for run in entrant.runs
     ]
     parts: list[Part] = [
-        Table(title="Runs", corner="Model", columns=[Column(name) for name in ("date", "jawabu", "model")], rows=rows)
+        Table(
+            title="Runs",
+            corner="Model",
+            columns=[Column(name) for name in ("date", "jawabu", "identity and set-up")],
+            rows=rows,
+        )
     ]
     for entrant in study.entrants:
         parts += fold(f"Every result of {entrant.name}", [_results(entrant, series) for series in entrant.series])
@@ -55,12 +60,11 @@ def _model_text(run: Run) -> str:
 
 
 def _small_samples(entrant: Entrant[RunSeries]) -> Iterator[str]:
-    results = (result for series in entrant.series for result in series.results if 0 < result.n < SMALL_SAMPLE)
-    for size, small in grouped(
-        grouped(results, lambda result: result.task).values(), lambda own: min(r.n for r in own)
-    ).items():
-        tasks = ", ".join(own[0].task for own in small)
-        yield f"{tasks}: scores rest on as few as {size} items in a language, so read them with their intervals."
+    small = [result for series in entrant.series for result in series.results if 0 < result.n < SMALL_SAMPLE]
+    if small:
+        tasks = ", ".join(dict.fromkeys(result.task for result in small))
+        fewest = counted(min(result.n for result in small), "item")
+        yield f"{tasks}: scores rest on as few as {fewest} in a language, so read them with their intervals."
 
 
 def _unlike_items(study: Study) -> Iterator[str]:

@@ -61,7 +61,7 @@ def _chart(study: Study, task: str, ladders: Sequence[_Ladder], languages: Langu
     for (name, steps), top in zip(ladders, tops, strict=True):
         details = [f"seed {top.seed}" if fact == "seed" else getattr(top, fact) for fact in varying]
         means = {f"{step.variant.shots}-shot": mean for step in steps if (mean := step.mean(languages))}
-        rows.append(ChartRow(", ".join([name, *details]), means))
+        rows.append(ChartRow(joined([name, *details]), means))
     return DotChart(
         title=task,
         subtitle=f"{mean_name(languages)}, with 95% intervals",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean, stdev
 
+from jawabu.evaluation.settings import IN_LANGUAGE
 from jawabu.evaluation.spread import Over, spreads
 from jawabu.reporting.charts import ChartRow, DotChart
 from jawabu.reporting.document import Column, Part, Row, Section, Table, Value, fold
@@ -11,7 +12,7 @@ from jawabu.reporting.numbers import Number, inherited_marks
 from jawabu.reporting.paper import irokobench
 from jawabu.reporting.sections.languages import language_columns, languages_of
 from jawabu.reporting.study.entrants import grouped
-from jawabu.reporting.study.series import IN_LANGUAGE, Languages, RunSeries, Series, shared_sets
+from jawabu.reporting.study.series import Languages, RunSeries, Series, shared_sets
 from jawabu.reporting.study.study import Study, mean_name
 from jawabu.reporting.study.wording import how, joined, tables_text
 
@@ -101,7 +102,7 @@ def _table(study: Study, task: str, over: Over, families: Sequence[_Family], lan
             detail = joined([tables_text([irokobench.PROMPT_TABLE]), _detail(theirs, over)])
             rows.append(Row(entrant.name, cells, detail, published=True))
     columns = [
-        *(Column(label, over) for label in labels),
+        *(Column(label) for label in labels),
         *(Column(name, f"over a row's {over}s") for name in _SUMMARIES),
     ]
     return Table(title=f"{task}: {mean_name(languages)}", corner="Model", columns=columns, rows=rows)
@@ -113,7 +114,7 @@ def _chart(study: Study, task: str, over: Over, families: Sequence[_Family], lan
     for (name, members), own in zip(families, details, strict=True):
         telling = [detail for detail in own if not all(detail in others for others in details)]
         means = {_label(series, over): mean for series in members if (mean := series.mean(languages))}
-        rows.append(ChartRow(", ".join([name, *telling]), means))
+        rows.append(ChartRow(joined([name, *telling]), means))
     chance = families[0][1][0].chance(languages)
     subtitle = f"{mean_name(languages)}, with 95% intervals"
     return DotChart(title=task, subtitle=subtitle, axis=study.metric(task), rows=rows, chance=chance, intervals=True)

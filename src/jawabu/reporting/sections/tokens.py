@@ -4,17 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from jawabu.evaluation.records import Result
+from jawabu.evaluation.settings import IN_LANGUAGE
 from jawabu.reporting.document import Part, Row, Section, Table, fold
 from jawabu.reporting.numbers import Mark, Number
 from jawabu.reporting.sections.languages import language_columns, languages_of
 from jawabu.reporting.study.series import RunSeries
 from jawabu.reporting.study.study import Study
-from jawabu.reporting.study.wording import which
+from jawabu.reporting.study.wording import joined, which
 
 _INTRODUCTION = (
     "The same items take more tokens in some languages than in others. That costs money and time, and leaves less "
-    "room for shots. Each row is shaded by its own largest number."
+    "room for shots. Each row is shaded from its smallest number to its largest."
 )
+
+_DEEPEST = -0.7
 
 _Measure = Callable[[Result], float]
 
@@ -44,16 +47,21 @@ def _table(study: Study, title: str, measure: _Measure) -> Table | None:
     rows: dict[object, Row] = {}
     for entrant, series in shown:
         values = [_number(series, code, measure) for code in codes]
-        largest = max(number.value or 0 for number in values if number)
-        shaded = [number and number.shaded(-largest) for number in values]
         # Variants with the same counts, as all prompts have for an item's own text, share a row.
         key = (entrant, series.variant.task, series.variant.setting, tuple(values))
         if key in rows:
-            rows[key] = replace(rows[key], detail=f"{series.variant.task} · {series.variant.setting}")
+            setting = "" if series.variant.setting == IN_LANGUAGE else series.variant.setting
+            rows[key] = replace(rows[key], detail=joined([series.variant.task, setting]))
         else:
-            rows[key] = Row(entrant.name, shaded, which(entrant, series))
+            rows[key] = Row(entrant.name, _shaded(values), which(entrant, series))
     columns = language_columns(codes)
     return Table(title=title, corner="Model", columns=columns, rows=list(rows.values()), intervals=False)
+
+
+def _shaded(values: list[Number | None]) -> list[Number | None]:
+    counts = [number.value for number in values if number and number.value is not None]
+    least, span = min(counts), max(counts) - min(counts) or 1
+    return [number and replace(number, shade=_DEEPEST * ((number.value or least) - least) / span) for number in values]
 
 
 def _number(series: RunSeries, code: str, measure: _Measure) -> Number | None:

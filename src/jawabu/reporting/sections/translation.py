@@ -1,17 +1,20 @@
 """In-language against translate-test."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
+from jawabu.evaluation.settings import IN_LANGUAGE, TRANSLATE_TEST
 from jawabu.reporting.charts import ChartRow, DotChart
 from jawabu.reporting.document import Column, Part, Row, Section, Table, Value, fold
 from jawabu.reporting.numbers import Number
 from jawabu.reporting.sections.languages import language_columns, languages_of
 from jawabu.reporting.study.differences import difference
-from jawabu.reporting.study.entrants import Entrant, identity
-from jawabu.reporting.study.series import IN_LANGUAGE, TRANSLATE_TEST, Languages, RunSeries, Series, shared_sets
+from jawabu.reporting.study.entrants import Entrant, grouped, identity
+from jawabu.reporting.study.series import Languages, RunSeries, Series, shared_sets
 from jawabu.reporting.study.study import Study, mean_name
-from jawabu.reporting.study.wording import how
+from jawabu.reporting.study.wording import how, how_by_task
 
 _INTRODUCTION = (
     "In translate-test a machine translates each item into English before the model sees it. The gain is the "
@@ -25,6 +28,7 @@ class _Pair:
     name: str
     original: Series
     translated: Series
+    headline: bool = True
 
     def gain(self, languages: Languages) -> Number | None:
         return difference(self.translated, self.original, languages)
@@ -32,8 +36,8 @@ class _Pair:
 
 def translation(study: Study) -> Section:
     charts: list[Part] = []
-    tables: list[Part] = []
     details: list[Part] = []
+    by_languages: defaultdict[Languages, list[_Pair]] = defaultdict(list)
     for task in study.tasks:
         ours = [
             (entrant, original, series)
@@ -42,14 +46,17 @@ def translation(study: Study) -> Section:
         ]
         if not ours:
             continue
-        pairs = [_Pair(entrant.name, original, series) for entrant, original, series in ours]
+        pairs = []
         for entrant, original, series in ours:
-            if series is entrant.headline(task, TRANSLATE_TEST):
+            pairs.append(_Pair(entrant.name, original, series, series is entrant.headline(task, TRANSLATE_TEST)))
+            if pairs[-1].headline:
                 charts.append(_chart(study, entrant.name, original, series))
-        sets = shared_sets([(original, series) for _, original, series in ours])
         everyone = [*pairs, *_published(study, task)]
-        tables += (_summary(task, everyone, languages) for languages in sets)
-        details.append(_by_language(task, everyone, languages_of(pair.translated for pair in pairs)))
+        for languages in shared_sets([(original, series) for _, original, series in ours]):
+            by_languages[languages] += everyone
+        if len(codes := languages_of(pair.translated for pair in pairs)) > 1:
+            details.append(_by_language(task, everyone, codes))
+    tables = (_summary(pairs, languages) for languages, pairs in by_languages.items())
     parts = [*charts, *tables, *fold("The gain in each language", details)]
     return Section("translate-test", "Translate-test", _INTRODUCTION, parts)
 
@@ -79,24 +86,24 @@ def _chart(study: Study, name: str, original: RunSeries, translated: RunSeries) 
     return DotChart(title=task, subtitle=name, axis=study.metric(task), rows=rows, chance=original.chance(codes))
 
 
-def _summary(task: str, pairs: Sequence[_Pair], languages: Languages) -> Table:
-    rows = [
-        Row(
-            pair.name,
-            [pair.original.mean(languages), pair.translated.mean(languages), gain],
-            how(pair.translated),
-            pair.translated.published,
-        )
-        for pair in pairs
-        if (gain := pair.gain(languages))
-    ]
+def _summary(pairs: Sequence[_Pair], languages: Languages) -> Table:
+    """A model's headline variants share a row, and each other variant has its own."""
+    tasks = dict.fromkeys(pair.translated.variant.task for pair in pairs)
+    covering = (pair for pair in pairs if pair.original.covers(languages) and pair.translated.covers(languages))
+    rows = []
+    for own in grouped(covering, lambda pair: (pair.name, pair.translated.published, pair.headline or pair)).values():
+        cells: dict[str, list[Value]] = {task: [None] * 3 for task in tasks}
+        for pair in own:
+            means = (series.mean(languages) for series in (pair.original, pair.translated))
+            cells[pair.translated.variant.task] = [*means, pair.gain(languages)]
+        detail = how_by_task([pair.translated for pair in own], languages)
+        rows.append(Row(own[0].name, list(chain(*cells.values())), detail, own[0].translated.published))
     return Table(
-        title=f"{task}: {mean_name(languages)}",
+        title=mean_name(languages),
         corner="Model",
-        columns=[Column(IN_LANGUAGE), Column(TRANSLATE_TEST), Column("gain")],
-        rows=rows,
+        columns=[Column(name, task) for task in tasks for name in (IN_LANGUAGE, TRANSLATE_TEST, "gain")],
+        rows=sorted(rows, key=lambda row: row.published),
         note="The paper's translator is NLLB-200 (3.3B)." if any(row.published for row in rows) else "",
-        size="small",
     )
 
 

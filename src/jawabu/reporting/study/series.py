@@ -15,10 +15,6 @@ from jawabu.reporting.numbers import SMALL_SAMPLE, Mark, Number
 from jawabu.reporting.paper import irokobench
 from jawabu.text.languages import african_codes
 
-IN_LANGUAGE = "in-language"
-TRANSLATE_TEST = "translate-test"
-SETTINGS = (IN_LANGUAGE, TRANSLATE_TEST)
-
 Languages = tuple[str, ...]
 
 
@@ -33,6 +29,10 @@ class Series(ABC):
     @property
     @abstractmethod
     def method(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def has_options(self) -> bool: ...
 
     @abstractmethod
     def mean(self, languages: Languages) -> Number | None:
@@ -82,6 +82,10 @@ class RunSeries(Series):
     @property
     def method(self) -> str:
         return self.condition("method")
+
+    @property
+    def has_options(self) -> bool:
+        return self.chance(self.languages) is not None
 
     @property
     def metrics(self) -> list[str]:
@@ -174,6 +178,10 @@ class PaperSeries(Series):
     @property
     def method(self) -> str:
         return self.row.method
+
+    @property
+    def has_options(self) -> bool:
+        return self.row.task != "afrimgsm"
 
     def mean(self, languages: Languages) -> Number | None:
         if not self.covers(languages):

@@ -7,9 +7,10 @@ from functools import cached_property
 from jawabu.data.benchmarks import benchmarks
 from jawabu.evaluation.averages import average_name
 from jawabu.evaluation.run import Run
+from jawabu.evaluation.settings import IN_LANGUAGE
 from jawabu.reporting.paper import irokobench
 from jawabu.reporting.study.entrants import Entrant, paper_entrants, run_entrants
-from jawabu.reporting.study.series import SETTINGS, Languages, PaperSeries, RunSeries, Series, language_sets
+from jawabu.reporting.study.series import Languages, PaperSeries, RunSeries, Series, language_sets
 from jawabu.text.languages import get_language
 
 _UNNAMED_LANGUAGE = "und"
@@ -59,7 +60,7 @@ class Study:
 
     def settings(self, *tasks: str) -> list[str]:
         used = dict.fromkeys(series.variant.setting for task in tasks for _, series in self.all_series(task))
-        return [setting for setting in dict.fromkeys([*SETTINGS, *used]) if setting in used]
+        return [setting for setting in dict.fromkeys([IN_LANGUAGE, *used]) if setting in used]
 
     def metric(self, task: str) -> str:
         """The name of the task's main metric, in words."""

@@ -1,11 +1,13 @@
 """The words that say how a series was made."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from jawabu.reporting.labels import variant_details
 from jawabu.reporting.study.entrants import Entrant
 from jawabu.reporting.study.series import Languages, PaperSeries, RunSeries, Series
+
+_DEFAULT_PROMPT = "default prompt"
 
 
 def joined(parts: Iterable[str]) -> str:
@@ -18,21 +20,32 @@ def how(series: Series, *, without: Sequence[str] = ()) -> str:
 
 
 def how_by_task(several: Sequence[Series], languages: Languages) -> str:
-    """The same for a row that spans tasks: what most of them share, with the exceptions named."""
-    facts = [_facts(series) | _size(series, languages) for series in several]
+    """The same for a row that spans tasks. A fact that holds for only some of them says for which."""
+    facts = [(series, _facts(series)) for series in several]
     parts = [tables_text(series.row.table for series in several if isinstance(series, PaperSeries))]
-    names = dict.fromkeys(name for own in facts for name in own if name != "table")
-    for name in names:
-        told = [(series, own[name]) for series, own in zip(several, facts, strict=True) if name in own]
-        usual = Counter(text for _, text in told).most_common(1)[0][0]
-        others = dict.fromkeys(f"{_place(series, told)}: {text}" for series, text in told if text != usual)
-        parts.append(f"{usual} ({'; '.join(others)})" if others else usual)
+    for name in dict.fromkeys(name for _, own in facts for name in own if name != "table"):
+        told = [(series, own[name]) for series, own in facts if name in own]
+        if name == "method":  # free answers can only be generated, which goes without saying
+            told = [(series, text) for series, text in told if series.has_options] or told
+        if len(texts := dict.fromkeys(text for _, text in told)) == 1:
+            parts += texts
+        else:
+            parts += (f"{text} for {_places(text, told)}" for text in texts if text != _DEFAULT_PROMPT)
+    sizes = {series.variant.task: size_text(series, languages) for series in several if isinstance(series, RunSeries)}
+    if sizes:
+        parts.append(f"n={', '.join(sizes.values()) if len(set(sizes.values())) > 1 else next(iter(sizes.values()))}")
     return joined(parts)
 
 
 def which(entrant: Entrant[RunSeries], series: RunSeries) -> str:
-    """The task, and only what tells this variant from the entrant's others."""
-    return joined([series.variant.task, *variant_details(series.variant, [own.variant for own in entrant.series])])
+    return joined([series.variant.task, unusual(entrant, series)])
+
+
+def unusual(entrant: Entrant[RunSeries], series: RunSeries) -> str:
+    """How a variant departs from in-language, 0-shot and the default prompt."""
+    variant = series.variant
+    by_seed = [own.variant for own in entrant.series if replace(own.variant, seed=variant.seed) == variant]
+    return joined(variant_details(variant, by_seed))
 
 
 def size_text(series: RunSeries, languages: Languages) -> str:
@@ -56,7 +69,7 @@ def _facts(series: Series) -> dict[str, str]:
     variant = series.variant
     facts = {
         "table": tables_text([series.row.table]) if isinstance(series, PaperSeries) else "",
-        "prompt": "default prompt" if variant.prompt == "default" else variant.prompt,
+        "prompt": _DEFAULT_PROMPT if variant.prompt == "default" else variant.prompt,
         "shots": "" if series.published else f"{variant.shots}-shot",
         "seed": "" if variant.seed is None else f"seed {variant.seed}",
         "method": series.method,
@@ -67,12 +80,8 @@ def _facts(series: Series) -> dict[str, str]:
     return {name: text for name, text in facts.items() if text}
 
 
-def _size(series: Series, languages: Languages) -> dict[str, str]:
-    return {"n": f"n = {size_text(series, languages)}"} if isinstance(series, RunSeries) else {}
-
-
-def _place(series: Series, told: Sequence[tuple[Series, str]]) -> str:
-    """Its task, and its setting too if the task's settings differ in this respect."""
-    task, setting = series.variant.task, series.variant.setting
-    texts = {text for other, text in told if other.variant.task == task}
-    return task if len(texts) == 1 else f"{task} {setting}"
+def _places(text: str, told: Sequence[tuple[Series, str]]) -> str:
+    """The tasks of which it is told, each with its setting if the task's settings differ in this respect."""
+    split = {series.variant.task for series, own in told if own != text}
+    variants = (series.variant for series, own in told if own == text)
+    return ", ".join(dict.fromkeys(f"{one.task} {one.setting}" if one.task in split else one.task for one in variants))
