@@ -46,6 +46,7 @@ def test_white_space_in_ids_can_be_undone():
     assert run_lines("q 1", [("my file\u00a0a.pdf#2", 1.5)], "a b") == "q%201 Q0 my%20file%C2%A0a.pdf#2 1 1.5 a%20b\n"
     assert "my file\u00a0a.pdf#2" in spellings("my%20file%C2%A0a.pdf#2")
     assert spellings("100%25") == (trec_id("100%25"),) == ("100%25",)
+    assert spellings("7.0") == ("7.0", "7")
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ TrecRun = dict[str, list[tuple[str, float]]]
 
 _SPACE = re.compile(r"\s")
 _ENCODED = re.compile(r"(?:%[0-9A-F]{2})+")
+_WITH_POINT = re.compile(r"^(\d+)\.0$")
 _GRADE = re.compile(r"([+-]?\d{1,9})(?:\.0+)?")
 _RUN_LAYOUT = "A TREC run has lines of: question-id Q0 passage-id rank score tag."
 _QRELS_LAYOUT = "Qrels have lines of: question-id 0 passage-id grade. BEIR's have no 0, and a header."
@@ -35,9 +36,9 @@ def trec_id(id: str) -> str:
 
 
 def spellings(id: str) -> tuple[str, ...]:
-    """An id itself, then as `trec_id` writes it, or as it was before that."""
+    """An id itself, then as `trec_id` writes it, or as it was before that. And 7 for pandas' 7.0."""
     plain = _ENCODED.sub(lambda run: text if (text := unquote(run[0])).isspace() else run[0], id)
-    return tuple(dict.fromkeys([id, trec_id(id), plain]))
+    return tuple(dict.fromkeys([id, trec_id(id), _WITH_POINT.sub(r"\1", plain)]))
 
 
 def run_lines(question_id: str, ranking: Sequence[tuple[str, float]], tag: str) -> str:

@@ -48,7 +48,7 @@ def _separator_of_qas(lines: Sequence[str]) -> str:
     """DPR's are tabs, but a file that is named .csv is easily saved again with commas."""
     for separator in "\t,;":
         top = [record.cells for record in islice(records(lines, 1, separator, strict=False), MAX_HEADER_ROW)]
-        if 2 * sum(len(cells) > 1 and bool(_LIST.fullmatch(cells[1])) for cells in top) > len(top):
+        if 2 * sum(named_width(cells) == 2 and bool(_LIST.fullmatch(cells[1])) for cells in top) > len(top):
             return separator
     return ""
 
