@@ -190,3 +190,17 @@ def test_the_margins_of_tasks_add_in_quadrature():
 )
 def test_digits(number, text):
     assert number.text == text
+
+
+def test_each_retriever_has_its_own_row(shop, tmp_path):
+    (tmp_path / "corpus.tsv").write_text("id\ttext\ttitle\n1\tsimba anakula nyama\t\n2\ttembo anakula majani\t\n")
+    (tmp_path / "questions.jsonl").write_text('{"question": "tembo anakula nini?", "answers": ["majani"]}\n')
+    jawabu.Index.build("corpus.tsv", out="index", language="swa")
+    options = {"data": "questions.jsonl", "languages": "swa", "index": "index", "progress": False}
+    lines = shop.lines(jawabu.evaluate("retrieval", retriever=["bm25", "tfidf"], **options))
+    board = lines.where(section="Leaderboard", table="Swahili", column="top 1")
+    assert [(line["row"], line["value"]) for line in board] == [
+        ("bm25 on index:index", "100.0"),
+        ("tfidf on index:index", "100.0"),
+    ]
+    assert not lines.where(section="Prompts")

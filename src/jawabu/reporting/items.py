@@ -8,10 +8,12 @@ import gzip
 import json
 from base64 import b64encode
 from collections import defaultdict
+from string import ascii_uppercase
 from typing import Any
 
 from markupsafe import Markup
 
+from jawabu.data.items import NLI_LABELS
 from jawabu.evaluation.records import OUTCOMES, Cell, ItemRecord
 from jawabu.evaluation.selection import REFERENCE_LANGUAGES, reading_order
 from jawabu.reporting.formats.html import Widget, asset, render
@@ -53,11 +55,14 @@ def items_widget(study: Study) -> Widget:
         languages={code: language_label(code) for code in codes},
         first_language=next((code for code in first if code not in REFERENCE_LANGUAGES), first[0]),
         models=list(dict.fromkeys(name for name, _ in names)),
-        variants=list(dict.fromkeys(variant for _, variant in names)),
+        variants=list(dict.fromkeys(variant for _, variant in names if variant)),
         outcomes=OUTCOMES,
         subjects=sorted(subjects),
         facts={
-            "series": [{"model": name, "variant": variant} for name, variant in names],
+            "series": [
+                {"model": name, "variant": variant, "retrieves": bool(series.retriever)}
+                for (name, variant), (_, series) in zip(names, everyone, strict=True)
+            ],
             "tags": {code: get_language(code).two_letter or code for code in codes},
             "shortestFolded": _SHORTEST_FOLDED,
         },
@@ -67,7 +72,7 @@ def items_widget(study: Study) -> Widget:
 
 def _variant_name(entrant: Entrant[RunSeries], series: RunSeries) -> str:
     """The same for a variant in every task and model, so that the filter finds them all."""
-    return unusual(entrant, series) or _PLAIN_VARIANT
+    return "" if series.retriever else unusual(entrant, series) or _PLAIN_VARIANT
 
 
 def _row(record: ItemRecord, series: int, last_input: str) -> _Row:
@@ -81,7 +86,7 @@ def _row(record: ItemRecord, series: int, last_input: str) -> _Row:
         "added": record.input[shared:],
         "original": record.original,
         "output": record.output,
-        "loglikelihoods": record.loglikelihoods and " ".join(f"{value:.2f}" for value in record.loglikelihoods),
+        "loglikelihoods": _loglikelihoods(record),
         "prediction": record.prediction,
         "gold": record.gold,
         "outcome": record.outcome,
@@ -89,6 +94,13 @@ def _row(record: ItemRecord, series: int, last_input: str) -> _Row:
         "dropped": record.dropped_shots,
         "error": record.error,
     }
+
+
+def _loglikelihoods(record: ItemRecord) -> str:
+    options = NLI_LABELS if record.gold in NLI_LABELS else ascii_uppercase
+    return ", ".join(
+        f"{option} {value:.2f}" for option, value in zip(options, record.loglikelihoods or (), strict=False)
+    )
 
 
 def _shared_length(first: str, second: str) -> int:

@@ -181,7 +181,8 @@ def _scatter(chart: ScatterChart) -> Figure:
     ]
     start, end = int(min(point[0] for point in points) // 1), int(max(point[0] for point in points) // 1) + 1
     scores = [point[1] for point in points] + ([] if chart.chance is None else [chart.chance])
-    bottom, top = max(0, 10 * floor(min(scores) / 10 - 0.2)), min(100, 10 * ceil(max(scores) / 10 + 0.2))
+    top = min(100, 10 * ceil(max(scores) / 10 + 0.2))
+    bottom = max(-top / 12, 10 * floor(min(scores) / 10 - 0.2))  # scores of 0 need room for labels below them
     across, up = (_WIDTH - _SCATTER_LEFT - _RIGHT) / (end - start), _SCATTER_HEIGHT / (top - bottom)
     spots = [(x * across, (y - bottom) * up) for x, y, _, _ in points]
     taken = [(x, y, 2.5, 2.5) for x, y in spots]
@@ -209,7 +210,9 @@ def _scatter(chart: ScatterChart) -> Figure:
     axes.set_xticks(range(start, end + 1), [f"{10**power:,}" for power in range(start, end + 1)])
     axes.get_xticklabels()[-1].set_horizontalalignment("right")
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.set_yticks(
+        [tick for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(bottom, top) if max(0, bottom) <= tick <= top]
+    )
     axes.tick_params(labelcolor=_MUTED)
     axes.grid()
     return figure
@@ -221,7 +224,7 @@ def _free_place(
     """The nearest offset at which a label covers no point and no other label. `taken` holds centres and half sizes."""
     half_height, side = 4.0, half_width + 4
     offsets = [(side, 0.0), (-side, 0.0)]
-    offsets += [(x, y * sign) for y in (8.0, 17.0, 26.0, 35.0, 44.0) for x in (0.0, side, -side) for sign in (1, -1)]
+    offsets += [(x, y * sign) for y in range(8, 72, 9) for x in (0.0, side, -side) for sign in (1, -1)]
     for offset in offsets:
         x, y = spot[0] + offset[0], spot[1] + offset[1]
         inside = offset[1] == 0 or half_height <= y <= _SCATTER_HEIGHT

@@ -9,7 +9,7 @@ from jawabu.reporting.numbers import Number, independent_mean
 from jawabu.reporting.study.entrants import Entrant
 from jawabu.reporting.study.series import Languages, Series, language_sets
 from jawabu.reporting.study.study import Board, Study, language_name, mean_name
-from jawabu.reporting.study.wording import how, how_by_task
+from jawabu.reporting.study.wording import how, how_by_task, joined
 
 _INTRODUCTION = (
     "Scores are out of 100, with 95% intervals; n is the number of items in each language. Each model is shown at its "
@@ -81,12 +81,13 @@ def _all_metrics(study: Study, task: str) -> Iterator[Table]:
     metrics = list(dict.fromkeys(name for _, series in everyone for name in series.metrics))
     if len(metrics) < 2:
         return
+    several_settings = len(study.settings(task)) > 1
     for languages in language_sets([series for _, series in everyone]):
         rows = [
             Row(
                 entrant.name,
                 [series.mean(languages, name) for name in metrics],
-                f"{series.variant.setting} · {how(series)}",
+                joined([series.variant.setting if several_settings else "", how(series)]),
             )
             for entrant, series in everyone
             if series.covers(languages)

@@ -51,14 +51,22 @@ def run_entrants(runs: Iterable[Run]) -> list[Entrant[RunSeries]]:
     """Runs of one model are merged, unless they give different results for the same thing."""
     entrants: list[Entrant[RunSeries]] = []
     for run in runs:
-        series = _read(run)
-        alike = (entrant for entrant in entrants if identity(entrant.runs[0]) == identity(run))
-        if home := next((entrant for entrant in alike if _fits(entrant.series, series)), None):
-            home.series = _merged(home.series, series)
-            home.runs.append(run)
-        else:
-            entrants.append(Entrant(run.model["name"], series, [run]))
+        # Retrievers compete with each other, as models do.
+        for retriever, series in grouped(_read(run), lambda series: series.retriever).items():
+            alike = (
+                one
+                for one in entrants
+                if (identity(one.runs[0]), one.series[0].retriever) == (identity(run), retriever)
+            )
+            if home := next((entrant for entrant in alike if _fits(entrant.series, series)), None):
+                home.series = _merged(home.series, series)
+                home.runs.append(run)
+            else:
+                entrants.append(Entrant(run.model["name"], series, [run]))
     _shorten_names(entrants)
+    for entrant in entrants:
+        if (retriever := entrant.series[0].retriever) and entrant.name.startswith("index:"):
+            entrant.name = f"{retriever} on {entrant.name}"
     for facts, only_needed in ((_identity_facts, False), (_condition_facts, True), (_folder_facts, True)):
         for namesakes in _namesakes(entrants):
             _tell_apart(namesakes, facts(namesakes), only_needed=only_needed)

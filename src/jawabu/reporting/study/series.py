@@ -92,6 +92,11 @@ class RunSeries(Series):
         return list(dict.fromkeys(name for result in self.results for name in result.metrics))
 
     @property
+    def retriever(self) -> str:
+        """A retrieval run has no prompt, and names its retriever in that place."""
+        return self.variant.prompt if self.results[0].kind == "retrieval" else ""
+
+    @property
     def splits(self) -> set[str]:
         return {str(cell.run.settings.get("split", "test")) for cell in self.cells.values()}
 
@@ -136,7 +141,9 @@ class RunSeries(Series):
             marks.add(Mark.CHANCE)
         if languages[1:] and languages == self.own_languages != (averaged_languages(self.cells) or self.languages):
             marks.add(Mark.INCOMPLETE)  # a whole language failed, and that is why the mean is over these
-        return Number(estimate.value, estimate.low, estimate.high, found.n, frozenset(marks))
+        results = (self.cells[code].result for code in languages)
+        n = sum(result.counts.get(metric or next(iter(found.metrics)), result.n) for result in results)
+        return Number(estimate.value, estimate.low, estimate.high, n, frozenset(marks))
 
     def item_scores(self, language: str) -> Mapping[str, float]:
         """Of the main metric, by item key."""

@@ -45,7 +45,7 @@ def unusual(entrant: Entrant[RunSeries], series: RunSeries) -> str:
     """How a variant departs from in-language, 0-shot and the default prompt."""
     variant = series.variant
     by_seed = [own.variant for own in entrant.series if replace(own.variant, seed=variant.seed) == variant]
-    return joined(variant_details(variant, by_seed))
+    return "" if series.retriever else joined(variant_details(variant, by_seed))
 
 
 def size_text(series: RunSeries, languages: Languages) -> str:
@@ -75,6 +75,8 @@ def _facts(series: Series) -> dict[str, str]:
         "method": series.method,
     }
     if isinstance(series, RunSeries):
+        if series.retriever:
+            facts.clear()
         facts["split"] = "" if series.splits == {"test"} else f"{', '.join(sorted(series.splits))} split"
         facts["translator"] = (translator := series.condition("translator")) and f"translator {translator}"
     return {name: text for name, text in facts.items() if text}

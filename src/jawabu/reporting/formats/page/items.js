@@ -94,9 +94,9 @@
     }
     const fields = [
       ...Object.entries(item.original ?? {}).map(([name, text]) => [`Original ${name}`, text]),
-      ["Reply", item.output === "" ? "(empty)" : item.output],
+      [item.retrieves ? "First passage" : "Reply", item.output === "" ? "(empty)" : item.output],
       ["Log-likelihoods", item.loglikelihoods],
-      ["Read as", item.prediction],
+      [item.retrieves ? "Its id" : "Read as", item.prediction],
       ["Right answer", item.gold],
       ["Scores", item.scores],
       ["Shots dropped", item.dropped],
