@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import cache
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import regex
 from jawabu.text.folding import fold
 from jawabu.text.languages import Language, all_languages
 from jawabu.text.markup import without_markup, without_reasoning
+from jawabu.text.number_reader import read_number
 from jawabu.text.numbers import parse_number
 from jawabu.text.replies import COLON, STATEMENT, Reply
 from jawabu.text.verdicts import Mention, is_denied, verdict
@@ -23,10 +25,14 @@ _ALSO_WORDS = frozenset("AEIMNOUY")
 """Capitals that are words in one of the languages: A mammal, I think, A ganina, O sì."""
 _INTRODUCED = rf"(?:«option|copula|*answer»|{COLON}|\A|\n) ?[\"'(\[⟦]?"
 _ARTICLE = r"(?:(?:the|an?|le|la|les|une?) |l')"
-# Choice "2" is not in "12", "2.5" or "-2".
-_TEXT_START = r"(?<![\p{L}\p{N}]|[0-9][.,/](?=[0-9])|(?<!\w)-(?=[0-9]))"
+# Choice "2" is not in "12", "2.5" or "-2". But a name may have a Bantu prefix: yiNairobi.
+_TEXT_START = r"(?:(?<![\p{L}\p{N}]|[0-9][.,/](?=[0-9])|(?<!\w)-(?=[0-9]))|(?-i:(?=\p{Lu}\p{Ll})(?<=\b\p{Ll}{1,5})))"
 _TEXT_END = r"(?![\p{L}\p{N}]|(?<=[0-9])[.,/][0-9])"
 _BESIDE = r"[)\]]? ?[.:)\-–—,=]? {0,2}[\"'(\[]?(?:«option» )?"
+# "A:" and "ج:" also stand for "Answer:", after "Q:" and "س:".
+_ANSWER_INITIAL = r"(?m)^(?-i:[Aج]): ?(?=\(?(\p{L})(?:[.):,]| ?$| «reason»))"
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_BY_ORDINAL = rf"(?:[^.\n]{{0,30}}«answer» «copula» )?the ({'|'.join(_ORDINALS)}) (?:«option»|one)\.?"
 
 
 class _Named(NamedTuple):
@@ -43,11 +49,15 @@ def read_choice(reply: str, choices: Sequence[str], language: Language, *, cut_o
     read = Reply.of(reply, language, cut_off=cut_off)
     texts = list(_texts(read, choices, reply))
     covered = {position for text in texts for position in range(text.start, text.end)}
+    covered.update(_answer_initials(read, choices))
     text_starts = {text.start for text in texts}
     letters = [letter for letter in _letters(read, len(choices), text_starts) if letter.start not in covered]
+    if not letters and "=" in read.text and all(parse_number(choice, language) is not None for choice in choices):
+        # The numbers of a calculation are not choices. Its result is.
+        return _of_value(read_number(reply, language, cut_off=cut_off), choices, language)
     mentions = list(_paired(read, sorted(texts + letters)))
     if not mentions:
-        return _same_number(read, choices)
+        return _without_mention(read, choices)
     return verdict(read, _with_listings(read, mentions, len(choices)), len(choices))
 
 
@@ -55,6 +65,15 @@ def read_choice(reply: str, choices: Sequence[str], language: Language, *, cut_o
 def _places() -> dict[str, int]:
     alphabets = (ascii_uppercase, ascii_lowercase, *(fold(language.letters) for language in all_languages()))
     return {letter: place for alphabet in alphabets for place, letter in enumerate(alphabet)}
+
+
+def _answer_initials(reply: Reply, choices: Sequence[str]) -> Iterator[int]:
+    """Where "A" heads the answer in "A: B". It does not if choice A's own text is "B"."""
+    for match in reply.vocabulary.pattern(_ANSWER_INITIAL).finditer(reply.text):
+        own = _places()[match[0][0]]
+        is_own_text = own < len(choices) and regex.match(rf"\W*{match[1]}\b", fold(choices[own]), regex.IGNORECASE)
+        if _places().get(match[1], len(choices)) < len(choices) and not is_own_text:
+            yield match.start()
 
 
 def _letters(reply: Reply, count: int, text_starts: set[int]) -> Iterator[_Named]:
@@ -168,11 +187,16 @@ def _with_listings(reply: Reply, mentions: list[Mention], count: int) -> list[Me
     return [replace(mention, listed=True) if place in listed else mention for place, mention in enumerate(mentions)]
 
 
-def _same_number(reply: Reply, choices: Sequence[str]) -> int | None:
-    """A reply that is one number picks the choice of that value, however each is written: 1,200 for 1200."""
+def _without_mention(reply: Reply, choices: Sequence[str]) -> int | None:
+    """A reply that is just "the second option", or a choice's value in another spelling: 1,200 for 1200."""
+    if ordinal := reply.vocabulary.pattern(_BY_ORDINAL).fullmatch(reply.text):
+        return next((place for place, word in enumerate(_ORDINALS[: len(choices)]) if word == ordinal[1].lower()), None)
     language = reply.vocabulary.language
     start = reply.markers[0].body if reply.markers else 0
-    value = parse_number(reply.text[start:].rstrip(".⟧"), language)
+    return _of_value(parse_number(reply.text[start:].rstrip(".⟧"), language), choices, language)
+
+
+def _of_value(value: Decimal | None, choices: Sequence[str], language: Language) -> int | None:
     same = [
         place for place, choice in enumerate(choices) if value is not None and parse_number(choice, language) == value
     ]

@@ -44,6 +44,10 @@ class Words:
     refusal: tuple[str, ...] = ()
     setting: tuple[str, ...] = ()
     """Stands before a number that is only the answer's setting: "18 eggs in 3 days"."""
+    total: tuple[str, ...] = ()
+    """Calls a number a result, though perhaps not the last one: "total", "left"."""
+    background: tuple[str, ...] = ()
+    """Opens a sentence that goes back to the problem's facts: "there were"."""
     minus: tuple[str, ...] = ()
     common: tuple[str, ...] = ()
     """Frequent words that show a reply to be in this language."""

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from decimal import Decimal
+from functools import cached_property
 
 from jawabu.text.languages import Language
 from jawabu.text.numbers import find_numerals
@@ -15,21 +16,28 @@ _UNIT = rf"{_SIGNS}(?:{WORD}[ /]?){{0,3}}{_SIGNS}"
 _OPERATOR = rf"(?:{_UNIT}[ )]*(?:[-–+*×÷/·]|\b(?:x|plus|minus|times)\b|(?<=[0-9])x)[ (]*{_SIGNS}|:)"
 _EQUALS = rf"{_UNIT}[ )]*(?:[=≈]|\bequals\b)[ (]*{_SIGNS}(?:{WORD}[ -]?)?{_SIGNS}"
 _PREFIX = rf"(?:{WORD}[ -]){{0,2}}{_SIGNS}"
-_ALTERNATIVE = rf"{_SIGNS}(?P<unit>{WORD})?[ ,(]*«either»,? ?{_PREFIX}"
+_ALTERNATIVE = rf"{_SIGNS}(?P<unit>{WORD})?[ ,(]*(?:«either»|maybe|perhaps),? ?{_PREFIX}"
 _RANGE = rf"{_SIGNS}(?:«both»|to) {_SIGNS}"
 
 _DENIED_BEFORE = rf"«negation» {_SIGNS}"
 _DENIED_AFTER = rf"{_SIGNS}(?:«negation_after»|(?:«copula» )«wrong»|«copula» «negation» «right»)"
 _SETTING_BEFORE = (
-    r"(?<!\b(?:results?|resulting|comes|pays?|paid) )«setting» (?:(?:the|all|those|these|his|her|les|ses) ){0,2}"
+    r"(?:(?<!\b(?:results?|resulting|comes|pays?|paid) )«setting» (?:(?:the|all|those|these|his|her|les|ses) ){0,2}"
+    rf"|\bof (?:the|those|these|his|her) |\b(?:by selling|en vendant|kwa kuuza {WORD}) )"
 )
 
 _ALONE_BEFORE = r"[\s\p{Sc}\"'(\[=≈-]{0,6}"
-_ALONE_AFTER = r"[\p{Sc}%٪ \"')\]]{0,4}(?:[.!።\n]|\Z)"
+_ALONE_AFTER = r"[\p{Sc}%٪ \"')\]]{0,4}(?:[.!።\n]|\Z|(?<=\")[,}]|, ?\")"
 _WITH_UNIT_AFTER = rf"{_UNIT}(?:[.!።\n,،;(—]|- |\Z|«reason|setting»)"
 _UNFINISHED_SUM = r" ?[-+*×÷/=x][ (\p{Sc}]*\Z"
 _WORKING = r"[=≈]|«therefore»(?=[^.\n]{0,80}\p{N})"
-_ASIDE = r"\((?![^()\n]{0,80}\) ?[-+*×÷/=x])|\b(?:because|since)\b"
+_ASIDE = r"\((?![^()\n]{0,80}\) ?[-+*×÷/=x])|(?<!\b(?:and|but|so|then),? )\b(?:because|since|including)\b"
+_CIRCUMSTANCE = rf"{_UNIT}\b(?:when|if|selling|to reach) (?:(?!\b(?:and|then|so|is|are)\b)[^,;:=\n])*"
+_REMARK = r"\s*(?:\(|note\b|let me know\b|(?:\S+ ){0,2}«check»)"
+_EXPLANATION = r"(?<=[.!] |\n)(?:here(?:'s| is) why\b|explanation ?:)"
+_RETELLING = r"\s*(?:«background»|each\b|that(?:'s| is)\b)"
+_BEFORE_PARTS = rf"{_UNIT}(?::| ?[-–—]|, «either») ?{_PREFIX}"
+_UNANSWERABLE = r"(?r)\b(?:cannot be determined|not enough information)\b"
 _STATED_BEFORE = rf"(?:«copula|common|correction»|[\p{{P}}=]) ?{_SIGNS}"
 
 
@@ -65,7 +73,7 @@ class _NumberReader:
         if stated is None:
             stated = self._leading(0, _ALONE_BEFORE)
         if stated is None:
-            return self._value(self._concluded(0))
+            return self._value(self._unmarked())
         correction = self.reply.corrected_after(self.numbers[stated].end)
         if correction is None or self._repeated(stated, correction):
             return self._value(stated)
@@ -142,18 +150,43 @@ class _NumberReader:
             raise _UndecidedError
         return None if self._joined(place - 1, _OPERATOR) else place
 
-    def _concluded(self, start: int) -> int | None:
-        """The main number of the last sentence after `start` that asserts any."""
+    def _unmarked(self) -> int | None:
+        """The conclusion, unless the reply gave up or answered earlier, and worked nothing out after that."""
+        settled = max(self.last_working, 0)
+        gave_up = self.reply.search(_UNANSWERABLE, settled)
+        if gave_up and not self.reply.search(r"«contrast|condition»|\bassum", gave_up.end()):
+            return None
+        explanation = self.reply.search(_EXPLANATION, settled)
+        if explanation and self.starts[0] < explanation.start() and not self.reply.search("«total»", explanation.end()):
+            return self._concluded(0, explanation.start())
+        last = self._concluded(0)
+        if last is None or self.reply.corrected_after(settled) is not None:
+            return last
+        begin = max(start for start, _ in self.reply.sentences() if start <= self.starts[last])
+        if self.last_working >= begin or self.reply.search("«total»", begin):
+            return last
+        earlier = self._concluded(0, begin)
+        if earlier is None:
+            return last
+        stressed = len(self.bold_values) == 1 and self._in_bold([earlier]) and self.reply.after(begin, _RETELLING)
+        called_result = self.reply.before(self.starts[earlier], r"«total»[^.\n0-9]{0,20}")
+        return earlier if stressed or (called_result and self.reply.after(begin, r"\s*«background»")) else last
+
+    def _concluded(self, start: int, stop: int | None = None) -> int | None:
+        """The main number of the last sentence between `start` and `stop` that asserts any."""
         if self.reply.cut_off:
             return None
         aside = None
         for begin, end in reversed(list(self.reply.sentences(start))):
-            if self.reply.search("«refusal»", begin, end):
+            if stop is not None and end > stop:
+                continue
+            refusal = self.reply.search("«refusal»", begin, end)
+            if refusal and not self.reply.only_doubts(refusal):
                 break
             places = self._asserted(begin, end)
             if not places or self.reply.asks(end):
                 continue
-            if not self.reply.after(begin, r"\s*(?:\(|note\b|(?:\S+ ){0,2}«check»)"):
+            if not self.reply.after(begin, _REMARK):
                 return self._main_number(places)
             if aside is None:
                 aside = places
@@ -161,7 +194,7 @@ class _NumberReader:
 
     def _main_number(self, places: list[int]) -> int:
         """The last number of a sentence, passing over those that only explain it or give its setting."""
-        places = self._before_aside(places)
+        places = self._before_parts(self._before_aside(places))
         places = self._in_bold(places) or places
         places = [place for place in places if not self._is_setting(place)] or places
         last = places[-1]
@@ -179,17 +212,36 @@ class _NumberReader:
     def _before_aside(self, places: list[int]) -> list[int]:
         """Without the numbers of a closing "(3 baskets of 6)" or "because 2 were sold"."""
         last = self.starts[places[-1]]
+        if self.reply.spans(_CIRCUMSTANCE, self.numbers[places[0]].end, last):  # $18 when she sells 9
+            return places[:1]
         aside = self.reply.search(_ASIDE, self.numbers[places[0]].end, last)
         if aside is None or ")" in self.reply.text[aside.end() : last]:
+            return places
+        if aside[0] != "(" and self.reply.search(", «therefore»", aside.end(), last):
             return places
         earlier = [place for place in places if self.starts[place] < aside.start()]
         return places if self._is_operand(earlier[-1]) else earlier
 
+    def _before_parts(self, places: list[int]) -> list[int]:
+        """Without the last two numbers of "18: 6 in each of 3 baskets" or "160 minutes, or 2 hours and 40"."""
+        if len(places) < 3 or not self._joined(places[-3], _BEFORE_PARTS) or self._is_result(places[-1]):
+            return places
+        whole, first, second = (self.numbers[place].value for place in places[-3:])
+        start = self.starts[places[-2]]
+        remainder = self.reply.search("«total»", start, self.reply.sentence_end(start, len(self.reply.text)))
+        subtracted = self._joined(places[-3], rf"{_SIGNS}[-–]{_SIGNS}")
+        adds_up = whole in (first + second, first * second, 60 * first + second)
+        return places[:-2] if adds_up and not remainder and not subtracted else places
+
     def _in_bold(self, places: list[int]) -> list[int]:
+        bold = (place for place in places if self.numbers[place].value in self.bold_values)
+        return [place for place in bold if not self._is_operand(place)]
+
+    @cached_property
+    def bold_values(self) -> set[Decimal]:
         decimal = self.reply.vocabulary.language.decimal
         parts = (list(find_numerals(part, decimal)) for part in self.reply.bold if not part.lower().startswith("step"))
-        values = {numerals[0].value for numerals in parts if len(numerals) == 1}
-        return [place for place in places if self.numbers[place].value in values and not self._is_operand(place)]
+        return {numerals[0].value for numerals in parts if len(numerals) == 1}
 
     def _restated_result(self, places: list[int]) -> int | None:
         """In "3 x 6 = 18, so 18 mangoes fill the 3 baskets", the last number is an old one and 18 is the news."""

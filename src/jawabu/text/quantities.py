@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
 from jawabu.text.languages import get_language
 from jawabu.text.numbers import EXACT, Numeral, find_numerals
@@ -11,21 +12,40 @@ from jawabu.text.vocabulary import vocabulary_of
 _LIST_NUMBER = r"(?m)^([0-9]{1,2})[.)] (?=\S)"
 # "Step 2:", "x^2", "m2" and "3rd" hold digits but state no amount.
 _LABEL_BEFORE = r"(?:\^\{?|_\{?|\b(?:[ck]?m|step ))"
-_LABEL_AFTER = r"(?:st|nd|rd|th|er|ere|eme)\b"
+_ORDINAL = r"(?:st|nd|rd|th|er|ere|eme)\b"
+# But "So he earns money in the 13th year" answers with one.
+_CONCLUDING = r"(?:«therefore|answer»[^.\n0-9]*|\A[^.\n0-9]*\bthe )"
 # A hyphen after a word joins a prefix (angu-18), and one after a number is a range or a subtraction.
 _MINUS = (
     r"(?:(?<![\p{L}\p{N})%]|[\p{N})%] {1,2}|(?<!\p{L})-)[-–]\p{Sc}?"
     rf"|(?:\A|«copula» |{COLON} ?|= ?)«minus» \p{{Sc}}?|\bnegative )"
 )
+_SMALL = (
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+)  # fmt: skip
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_WORD_VALUES = dict(zip(_SMALL + _TENS, [*range(20), *range(20, 100, 10)], strict=True))
+_IN_WORDS = rf"((?:{'|'.join(_TENS)})[ -](?:{'|'.join(_SMALL[1:10])})|{'|'.join(_WORD_VALUES)})"
+# Only as the whole answer: elsewhere "one" and "two" are mostly not amounts.
+_SPELLED_OUT = rf"(?:«answer»(?: is|:) |\A(?=[a-z -]{{3,14}}[.!]?\Z)){_IN_WORDS}(?=[.!\n]|\Z)"
 
 
 def quantities(reply: Reply) -> list[Numeral]:
     skipped = set(_list_numbers(reply.text))
-    return [
+    numerals = [
         _signed(reply, _scaled(reply, numeral))
         for numeral in find_numerals(reply.text, _decimal_mark(reply))
         if numeral.start not in skipped and not _is_label(reply, numeral)
     ]
+    return sorted([*numerals, *_spelled_out(reply)], key=lambda numeral: numeral.start)
+
+
+def _spelled_out(reply: Reply) -> Iterator[Numeral]:
+    for match in reply.vocabulary.pattern(_SPELLED_OUT).finditer(reply.text):
+        words = re.split("[ -]", match[1].lower())
+        if set(words) <= _WORD_VALUES.keys():
+            yield Numeral(Decimal(sum(_WORD_VALUES[word] for word in words)), *match.span(1))
 
 
 def _decimal_mark(reply: Reply) -> str:
@@ -52,7 +72,9 @@ def _list_numbers(text: str) -> Iterator[int]:
 def _is_label(reply: Reply, numeral: Numeral) -> bool:
     if reply.text.startswith(":", numeral.end) and reply.before(numeral.start, rf"(?m:^){WORD}(?: \p{{L}}{{2}})? "):
         return not reply.after(numeral.end, ":[0-9]") and not reply.before(numeral.start, "«copula» ")
-    return bool(reply.before(numeral.start, _LABEL_BEFORE) or reply.after(numeral.end, _LABEL_AFTER))
+    if reply.after(numeral.end, _ORDINAL):
+        return not reply.before(numeral.start, _CONCLUDING) or reply.search("[0-9]", numeral.end) is not None
+    return reply.before(numeral.start, _LABEL_BEFORE) is not None
 
 
 def _scaled(reply: Reply, numeral: Numeral) -> Numeral:

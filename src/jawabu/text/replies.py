@@ -5,6 +5,7 @@ goes over the whole reply once for each number, sentence or marker in it.
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -20,6 +21,9 @@ from jawabu.text.vocabulary import Match, Vocabulary, vocabulary_of
 WINDOW = 60
 STATEMENT = 400
 """How many characters after a marker may hold its answer."""
+_ENDS = 15_000
+"""How many characters at each end of a longer reply are read in full."""
+_LAST_MARKERS = 20
 
 COLON = "[:፡፥፦]"
 WORD = r"[\p{L}'’]{1,30}+"
@@ -33,7 +37,9 @@ _SENTENCE_END = (
 _QUESTION_HEADING = (
     rf"(?<![\p{{Ll}}\p{{Lo}}][ ']|[(/]|(?-i:The|This) )(?:(?:next|new|another) )?«*question»(?: [0-9]{{1,3}})? ?{COLON}"
 )
-_LEAD_IN = rf"{COLON}\Z|\A(?:let's|let us|let me|sure|okay|of course|here|given)\b"
+_LEAD_IN = rf"{COLON}\Z|\A(?:let's|let us|let me|sure|okay|of course|here|given|premise)\b"
+_NEXT_TURN = r"\n(?:human|user)(?: ?:|\n)"
+_BARE_QUESTION = rf"\s?[^.\n0-9{QUESTION_MARKS}]{{1,200}}[{QUESTION_MARKS}]\n"
 _MARKER = (
     rf"{BOX_OPEN}|(?<!\b(?:to|I|we|cannot|can't) )«*answer»(?:"
     rf"(?P<filler>(?: {{1,2}}{WORD}){{0,4}}?)"
@@ -74,9 +80,10 @@ class Reply:
     def of(cls, raw: str, language: Language, *, cut_off: bool) -> "Reply":
         vocabulary = vocabulary_of(language)
         folded = fold(without_reasoning(raw))
-        text, went_on = _own_answer(without_markup(folded), vocabulary)
+        bold = bold_parts(folded)
+        text, went_on = _own_answer(without_markup(folded), bold, vocabulary)
         # A model that went on to another question had finished with this one.
-        return cls(text, cut_off and not went_on, bold_parts(folded), vocabulary)
+        return cls(_abridged(text, vocabulary), cut_off and not went_on, bold, vocabulary)
 
     def search(self, template: str, start: int = 0, end: int | None = None) -> "Match | None":
         return self.vocabulary.pattern(template).search(self.text, start, end)
@@ -105,6 +112,10 @@ class Reply:
 
     def asks(self, sentence_end: int) -> bool:
         return self.text.endswith(tuple(QUESTION_MARKS), 0, sentence_end)
+
+    def only_doubts(self, refusal: Match) -> bool:
+        """As in "It is B, but I am not sure", which still answers."""
+        return self.before(refusal.end(), r"(?:«contrast»|though) I(?:'m| am) not sure") is not None
 
     def corrected_after(self, position: int) -> int | None:
         """Where the reply last takes back what it said, if that is after `position` and not just to check it."""
@@ -136,18 +147,63 @@ class Reply:
     def _is_asserted(self, match: Match) -> bool:
         if match["filler"] and self.search("«negation|wrong|condition|refusal»", *match.span("filler")):
             return False
+        if match["filler"] and len(match["filler"]) == 2 and self.after(match.end(), " «wrong|right»"):
+            return False  # "Answer A is wrong" marks nothing after it
         supposed = r"(?:«wrong» |«condition»[^.\n?!;:]*)"
         return not self.before(match.start(), supposed) or bool(self.before(match.start(), r"«therefore»[^.\n]{0,15}"))
 
 
-def _own_answer(text: str, vocabulary: Vocabulary) -> tuple[str, bool]:
+def _abridged(text: str, vocabulary: Vocabulary) -> str:
+    """Of a reply that is stuck in a loop, the parts that can hold its answer: its ends, and its last markers."""
+    if len(text) <= 3 * _ENDS:
+        return text
+    tail = len(text) - _ENDS
+    markers = deque(vocabulary.pattern(_MARKER).finditer(text, _ENDS - STATEMENT, tail + WINDOW), _LAST_MARKERS)
+    spans = [[0, _ENDS]]
+    for start, end in [*((one.start() - WINDOW, one.end() + STATEMENT) for one in markers), (tail, len(text))]:
+        if start <= spans[-1][1]:
+            spans[-1][1] = max(spans[-1][1], end)
+        else:
+            spans.append([start, end])
+    return "\n".join(text[_word_start(text, start) : _word_start(text, end)] for start, end in spans)
+
+
+def _word_start(text: str, position: int) -> int:
+    """So that no cut makes a letter of a word, or a small number of a large one."""
+    if position >= len(text):
+        return len(text)
+    gap = max(text.rfind(space, max(0, position - WINDOW), position) for space in " \n")
+    return position if gap < 0 else gap + 1
+
+
+def _own_answer(text: str, bold: frozenset[str], vocabulary: Vocabulary) -> tuple[str, bool]:
     """`text` without an echo of its question or an invented next one, and whether it had the latter."""
     headings = vocabulary.pattern(_QUESTION_HEADING)
     heading = headings.search(text)
     if heading and _only_leads_in(text[: heading.start()].strip(), vocabulary):
         text = _after_echo(text[heading.end() :].lstrip(), vocabulary)
         heading = headings.search(text)
-    return (text[: heading.start()].rstrip(), True) if heading else (text, False)
+    if heading and _restates_question(text, heading, bold, vocabulary):
+        text = text[: heading.start()] + _after_echo(text[heading.end() :].lstrip(), vocabulary)
+        heading = headings.search(text)
+    end = vocabulary.pattern(_NEXT_TURN).search(text, 0, heading.start() if heading else None) or heading
+    return (text[: end.start()].rstrip(), True) if end else (text, False)
+
+
+def _restates_question(text: str, heading: Match, bold: frozenset[str], vocabulary: Vocabulary) -> bool:
+    """Whether a heading inside the reply asks about what stands above it, before that has been answered.
+
+    An invented question brings its own facts, copies the prompt's plain heading, and follows an answer.
+    """
+    above = text[: heading.start()]
+    question = vocabulary.pattern(_BARE_QUESTION).match(text, heading.end())
+    if not question or len(above.split()) < 4 or vocabulary.pattern(f"{_MARKER}|=|«therefore|refusal»").search(above):
+        return False
+    if vocabulary.pattern(r"«option» ?:|A[.:)] ").match(text, question.end()):
+        return False
+    in_bold = heading[0] in bold or heading[0][:-1].rstrip() in bold
+    working = vocabulary.pattern(r"solution\b|step 1|(?!«*answer»|A:)[^\n]{0,80}=").match(text, question.end())
+    return in_bold or working is not None
 
 
 def _only_leads_in(text: str, vocabulary: Vocabulary) -> bool:

@@ -19,12 +19,15 @@ _HEDGE = r"(?:be|an?|the|une?|de|case|of|does|it|always|quite|(?!only)[a-z]{3,12
 _DENIED_BEFORE = rf"(?:(?:«negation»|\bno|\bnon-|\bfails? to)(?: {_HEDGE}){{0,3}}{_NAMED}|«wrong» «answer» «copula» )"
 _DENIED_AFTER = (
     rf"{_CLOSERS} ?(?:«negation_after»|(?:«copula» (?:also )?|[-–—:(] ?)«wrong»|"
-    r"(?:«copula» |n'est )?«negation» (?:(?:be|the|la) ){0,2}«right|answer»)"
+    r"(?:«copula» |n'est )?«negation» (?:(?:be|the|la) ){0,2}«right|answer»|: no\.?(?:\n|\Z))"
 )
 _ENDORSED = (
     rf"{_CLOSERS} ?(?:«copula» |[-–—:(] ?)(?:(?:the|la|most) ){{0,2}}(?:«answer» ?(?:[.!\n]|\Z|«right»)|«right»)"
 )
+_TICKED = r"[^\n]{0,100}(?:[✅✓✔]|[-–—,(:] ?(?:«right»|yes))[.)!]{0,2}(?:\n|\Z)"
 _SUPPOSED = r"«condition»[^.,;:\n]*"
+_CONCEDED = r"(?:\A|[.\n] ?)(?:while|although|though|whereas|bien que) [^.,;:\n]*"
+_AFTER_ALL = rf"«contrast»,? (?:actually |in fact )?(?:it is|it's|c'est)(?: actually| really)?{_NAMED}"
 _SUBJECT = rf"{_CLOSERS} «copula» "
 _PREDICATE = (
     rf"(?:«copula|therefore»|\b(?:choose|pick|select|say|with|as|to|leaves)|{COLON}|=)(?:,? {WORD}){{0,2}},?{_NAMED}"
@@ -46,7 +49,7 @@ def lists_of(reply: Reply, mentions: Sequence[Mention]) -> Iterator[list[Mention
     """Mentions in their groups: "A, B or C" is one group, and most mentions are alone in theirs."""
     group: list[Mention] = []
     for mention in mentions:
-        if group and not _joined(reply, group[-1], mention, _LIST):
+        if group and not _joined(reply, group[-1], mention, _LIST) and not _stacked(reply, group[-1], mention):
             yield group
             group = []
         group.append(mention)
@@ -65,6 +68,12 @@ def verdict(reply: Reply, mentions: Sequence[Mention], options: int) -> int | No
 
 def _joined(reply: Reply, first: Mention, second: Mention, template: str) -> bool:
     return second.start - first.end < WINDOW and reply.spans(template, first.end, second.start)
+
+
+def _stacked(reply: Reply, first: Mention, second: Mention) -> bool:
+    """Two bare letters, each on a line of its own."""
+    lines = reply.text[first.start : second.end + 1] if second.end - first.start == 3 else ""
+    return lines[1::2] in ("\n", "\n\n")
 
 
 class _Claims:
@@ -94,9 +103,9 @@ class _Claims:
         asked = sentence_end > last.end and self.reply.asks(sentence_end)  # a choice's own text may be a question
         if asked or self.reply.before(first.start, _SUPPOSED):
             return
-        if first.listed and not self.reply.after(last.end, _ENDORSED):
+        if first.listed and not self.reply.after(last.end, f"{_ENDORSED}|{_TICKED}"):
             return
-        claim = Mention(first.option if len(named) == 1 else None, first.start, last.end)
+        claim = Mention(first.option if len(named) == 1 else None, first.start, last.end, first.listed)
         self.claims.append(claim)
         if claim.option is None and (len(group) == 1 or any(_joined(self.reply, *two, _OR) for two in pairwise(group))):
             self.undecided.add(claim)
@@ -115,7 +124,7 @@ class _Claims:
 
     def _marked(self) -> Mention | None:
         marked = next(filter(None, map(self._marked_by, self.reply.markers)), None)
-        endorsed = [claim for claim in self.claims if self.reply.after(claim.end, _ENDORSED)]
+        endorsed = [claim for claim in self.claims if claim.listed or self.reply.after(claim.end, _ENDORSED)]
         if not endorsed or marked:
             return marked
         agree = len({claim.option for claim in endorsed}) == 1
@@ -150,7 +159,9 @@ class _Claims:
         predicates = [claim for claim in claims if self._is_predicate(claim)]
         last_sentence = [claim for claim in claims if self._sentence(claim.start) == self._sentence(claims[-1].start)]
         concluding = last_sentence if self._concludes(claims[-1]) else []
-        for candidates in (claims, concluding, bold, predicates):
+        after_all = [claim for claim in predicates if self.reply.before(claim.start, _AFTER_ALL)]
+        insisted = [claim for claim in claims if not self.reply.before(claim.start, _CONCEDED)]
+        for candidates in (claims, concluding, bold, predicates, after_all, insisted):
             if len({claim.option for claim in candidates}) == 1:
                 return candidates[0].option
         return None
@@ -169,7 +180,7 @@ class _Claims:
     def _gives_up(self, claim: Mention) -> bool:
         """A refusal in or after the claim's sentence, unless it goes on as in "I am not sure, but B"."""
         refusal = self.reply.search("(?r)«refusal»", self._sentence(claim.start)[0])
-        if refusal is None:
+        if refusal is None or (self.reply.only_doubts(refusal) and self._is_predicate(claim)):
             return False
         return refusal.end() > claim.start or not self.reply.search("«contrast|therefore»", refusal.end(), claim.start)
 
