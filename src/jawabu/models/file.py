@@ -58,6 +58,7 @@ class FileModel(Model):
 
     def check(self, requests: Sequence[Request]) -> None:
         origins = [request.origin for request in requests if request.origin]
+        self._check_counting(origins)
         users: dict[int, Origin] = {}
         for origin in origins:
             if row := self._row_for(origin):
@@ -75,6 +76,17 @@ class FileModel(Model):
                 "no row is for any of the items",
                 f"The first item has the task {first.task}, the language {first.language} and the id {first.item.id}.",
             )
+
+    def _check_counting(self, origins: Sequence[Origin]) -> None:
+        """Ids from `enumerate` or pandas start at 0, and would give each item the output of the next."""
+        for cell, row in self._rows.get("0", []):
+            keys = [key for key in ("task", "language") if key in cell]
+            ids = {one.item.id for one in origins if all(cell[key] == getattr(one, key).lower() for key in keys)}
+            if len(ids) > 1 and ids == set(map(str, range(1, len(ids) + 1))):
+                raise row.error(
+                    "the ids count from 0, but those of the items count from 1",
+                    "Add 1 to each id, or remove this row if it is for no item.",
+                )
 
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
         deliver({position: self._output(request.origin) for position, request in enumerate(requests)})

@@ -1,7 +1,7 @@
 """A caller's own function from a list of prompts to a list of replies."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
 from jawabu.core.errors import ModelError
 from jawabu.models.base import Deliver, Model
@@ -37,7 +37,7 @@ class FunctionModel(Model):
     def _call(self, prompts: list[str]) -> list[str | None]:
         remedy = "It gets a list of prompts, and must return a list with one string for each."
         returned = self._function(prompts)
-        if isinstance(returned, str) or not isinstance(returned, Iterable):
+        if isinstance(returned, str | Mapping | Set) or not isinstance(returned, Iterable):
             raise ModelError(f"{self.name} returned a {type(returned).__name__}", remedy)
         replies = list(returned)
         if len(replies) != len(prompts):
