@@ -168,3 +168,10 @@ def test_a_silently_cut_prompt_gets_a_warning_also_when_cached(evaluate, server)
     assert warned()
     assert warned()
     assert len(server.requests) == 6
+
+
+def test_the_same_token_count_for_prompts_of_very_different_lengths_gets_that_warning(server, tmp_path):
+    data = write_csv(tmp_path / "long.csv", "question answer", [("ሰላምሰላም " * n, "1") for n in (700, 1400)])
+    server.reply = lambda _: Reply("1", prompt_tokens=2048)
+    run = jawabu.evaluate("math", "openai:m", data=data, languages="amh", base_url=server.url, progress=False)
+    assert any("seems to have cut 1 of the prompts" in line for line in run.warnings)
