@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from commands import choice_file, jawabu_command, json_of, write_csv
+from commands import COMMAND, choice_file, jawabu_command, json_of, write_csv
 
 
 def test_eval_prints_a_table_and_leaves_a_run(tmp_path):
@@ -28,6 +28,14 @@ def test_the_json_and_the_export_have_the_documented_shape(tmp_path):
         second.items()
         >= (cell | {"id": "2", "output": "A", "prediction": "A", "gold": "B", "outcome": "wrong"}).items()
     )
+
+
+def test_export_into_a_reader_that_stops_early():
+    run = json_of("eval", "sample", "--model", "baseline:random", "--shots", 5)["run"]
+    child = subprocess.Popen([*COMMAND, "export", run], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    child.stdout.readline()
+    child.stdout.close()
+    assert (child.stderr.read(), child.wait()) == (b"", 0)
 
 
 def test_failed_items_give_exit_code_1(tmp_path):

@@ -53,6 +53,8 @@ def test_a_folder_keeps_its_layout_and_its_labels(tmp_path, server):
     assert jawabu_command(*command).returncode == 0
     assert sorted(path.name for path in (tmp_path / "out").glob("*/*")) == ["dev.tsv", "test.tsv"]
     assert (tmp_path / "out/swa/test.tsv").read_text() == "Label\tsentence1\tsentence2\n2\tMVUA\tJUA\n"
+    copy = translate(tmp_path / "in", server, tmp_path / "new", languages="eng", to="bem")
+    assert copy.files == (tmp_path / "new/bem/test.tsv",)
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,10 @@ def test_a_translator_that_drops_sentences_gets_them_one_by_one(tmp_path, shouti
     assert run.items[0].translation == {"question": "ASHA ANA MAEMBE 12. ANAUZA MAEMBE 5. AMEBAKI NA MANGAPI?"}
 
 
-@pytest.mark.parametrize(("reply", "problem"), [("Some mangoes.", "lacks digits"), (None, "came back empty")])
+@pytest.mark.parametrize(
+    ("reply", "problem"),
+    [("Some mangoes.", "lacks digits"), (None, "came back empty"), ("I cannot help with that.", "a refusal")],
+)
 def test_what_is_lost_is_reported(tmp_path, shouting, reply, problem):
     shouting.reply = lambda text: reply
     data = write_csv(tmp_path / "m.csv", "question answer", [(MANGOES, 7)])

@@ -1,17 +1,16 @@
 """`jawabu export`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import jawabu
+from jawabu.cli.output import print_lines
 
 
 def export_command(run: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
     """Print a JSON line for each item of a run: input, output, prediction, gold and outcome."""
-    for record in jawabu.load_run(run).iter_items():
-        sys.stdout.write(json.dumps(record.to_json(), ensure_ascii=False) + "\n")
-    sys.stdout.flush()
+    records = jawabu.load_run(run).iter_items()
+    print_lines(json.dumps(record.to_json(), ensure_ascii=False) + "\n" for record in records)

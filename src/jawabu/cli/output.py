@@ -1,6 +1,8 @@
 """What the commands share in writing their results."""
 
 import json
+import os
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +18,16 @@ _WIDTH_OF_A_FILE = 120
 
 def print_json(document: object) -> None:
     typer.echo(json.dumps(document, ensure_ascii=False, indent=1))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Each has its line end. A reader that has seen enough, such as `head`, is no failure."""
+    try:
+        sys.stdout.writelines(lines)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit from None
 
 
 def console() -> "Console":

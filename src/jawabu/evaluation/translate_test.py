@@ -23,7 +23,7 @@ def translate_plans(
         if plan.awaits_translation
         for passage in passages_of([*items[plan.cell], *plan.shots], plan.cell.language)
     )
-    translations = translator.translate(passages, PIVOT, lambda *asked: server.serve(*asked, "Translating"))
+    translations = translator.translate(passages, PIVOT, server)
     if server.dry_run:
         # The original stands in for a translation to come, marked so that no in-language reply passes for its own.
         translations |= {p: Translation(f"{p.text} …") for p, made in translations.items() if made.error}

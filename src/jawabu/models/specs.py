@@ -38,7 +38,10 @@ def _from_spec(spec: str, options: ModelOptions) -> Model:
         raise UsageError(f"a base URL and a key are for hosted models, not {spec}", "For a server, use openai:NAME.")
     match scheme.lower():
         case _ if not colon:
-            raise UsageError(f"the model {spec!r} does not say what kind it is", f"Did you mean hf:{spec}? {_FORMS}")
+            raise UsageError(
+                f"the model {spec!r} does not say what kind it is",
+                f"Did you mean {_likely_scheme(spec)}:{spec}? {_FORMS}",
+            )
         case "hf" if name:
             return CheckpointModel(name, options)
         case "file" if name:
@@ -46,3 +49,8 @@ def _from_spec(spec: str, options: ModelOptions) -> Model:
         case "baseline" if name.lower() in BASELINES:
             return Baseline(name.lower(), options.seed)
     raise UsageError(f"unknown model {spec!r}", _FORMS)
+
+
+def _likely_scheme(name: str) -> str:
+    openings = {"openai": ("gpt-", "o1", "o3", "o4"), "anthropic": ("claude",), "cohere": ("command-", "c4ai-")}
+    return next((scheme for scheme, known in openings.items() if name.lower().startswith(known)), "hf")

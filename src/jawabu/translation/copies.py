@@ -117,6 +117,9 @@ def _read(path: Path, out: Path, languages: tuple[str, ...], target: str, limit:
             for names in splits.values()
             for name in names
         ]
+        if target != "eng" and len({code for code, _, _ in places} - {ANY_LANGUAGE}) == 1:
+            # A new language of the benchmark. English copies keep their source's code, as the authors' do.
+            places = [(code, source, out / target / source.name) for code, source, _ in places]
     else:
         places = [(ANY_LANGUAGE, path, out / path.name if out.is_dir() else out)]
     files = []

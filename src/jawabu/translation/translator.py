@@ -24,11 +24,16 @@ from jawabu.translation.styles import CHAT, style_of
 DEFAULT_TRANSLATOR = "hf:facebook/nllb-200-3.3B"
 
 _WORD = regex.compile(r"\p{L}\p{M}*\p{L}|[^\P{L}\p{Latin}\p{Greek}]")  # a lone x or π is a symbol
+# Only reported, since a text may say this itself.
+_REFUSAL = regex.compile(
+    r"\bI(?: can(?:not|['’]t)|(?: am|['’]m) (?:unable|not able) to) (?:help|assist|translate|provide)"
+)
 _SHORT_SHARE = 0.6
 _PROBLEMS = {
     "cut-off": "was cut off at the token limit",
     "too-long": "was too long for the translator, and is left as it was",
     "refused": "was refused, and is left as it was",
+    "declined": "reads like a refusal",
     "empty": "came back empty, and is left as it was",
 }
 
@@ -105,7 +110,7 @@ def _joined(language: str, parts: list[tuple[str, str]], outputs: Mapping[Passag
                 error = output.error or "no reply came"
             else:
                 status = "empty" if not reply and output.status in ("complete", "cut-off") else output.status
-                problem = problem or _PROBLEMS.get(status)
+                problem = problem or _PROBLEMS.get("declined" if _REFUSAL.search(reply) else status)
             text = reply or text
         texts.append(text + (gap or " " * (index < len(parts))))  # Ge'ez needs no space after a full stop
     return Translation("".join(texts), problem, error)
