@@ -47,6 +47,8 @@ class _Named(NamedTuple):
 def read_choice(reply: str, choices: Sequence[str], language: Language, *, cut_off: bool = False) -> int | None:
     """The index of the choice that the reply makes, by its letter or its text, or None where that is unclear."""
     read = Reply.of(reply, language, cut_off=cut_off)
+    if (place := _places().get(read.text.strip(), len(choices))) < len(choices):
+        return place  # the usual reply, which needs no look at the choices
     texts = list(_texts(read, choices, reply))
     covered = {position for text in texts for position in range(text.start, text.end)}
     covered.update(_answer_initials(read, choices))

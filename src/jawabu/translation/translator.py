@@ -97,6 +97,7 @@ class Translator:
         }
         into = get_language(target)
         requests: list[Request] = [self._style.ask(text, get_language(code), into) for code, text in wanted]
+        self.model.check(requests)
         outputs = dict(zip(wanted, server.serve(self.model, requests, "Translating"), strict=True))
         return {passage: _joined(passage.language, parts, outputs) for passage, parts in pieces.items()}
 
