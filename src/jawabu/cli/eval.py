@@ -46,6 +46,7 @@ def eval_command(
     ] = None,
     top_k: Annotated[int | None, searching("Passages for each question. Default: 100.", metavar="N")] = None,
     rerank: Annotated[str | None, searching("A cross-encoder, as hf:NAME.", metavar="SPEC")] = None,
+    rerank_depth: Annotated[int | None, searching("As in jawabu search.", metavar="N")] = None,
     where: options.Where = None,
     qrels: Annotated[Path | None, searching("Gold passages, as TREC or BEIR qrels.", metavar="FILE")] = None,
     question_set: Annotated[

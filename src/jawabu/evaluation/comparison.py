@@ -22,6 +22,7 @@ _RESPECTS = {
     "endpoint": "model",
     "model_seed": "model",
     "translator": "setting",
+    "rerank_depth": "reranker",
 }
 _SHOWN_IF_ONE_SIDED = ("system", "adapter", "reasoning_effort", "context_length", "where", "reranker")
 # Any other condition of a retrieval run, such as an encoder or a weight, is part of its retriever.

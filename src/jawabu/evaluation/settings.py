@@ -37,6 +37,7 @@ class Settings:
     retrievers: tuple[str, ...] = ()
     top_k: int | None = None
     rerank: str | None = None
+    rerank_depth: int | None = None
     where: tuple[str, ...] = ()
     qrels: Path | None = None
     question_set: str | None = None
@@ -52,6 +53,9 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_positive(limit=self.limit, sample=self.sample, max_tokens=self.max_tokens, top_k=self.top_k)
+        check_positive(rerank_depth=self.rerank_depth)
+        if self.rerank_depth and not self.rerank:
+            raise UsageError("--rerank-depth is for a reranker", "Name one with --rerank.")
         if self.limit and self.sample:
             raise UsageError("--limit and --sample both choose the items", "Use one of them.")
         if self.method not in (None, LOGLIKELIHOOD, GENERATE):

@@ -90,10 +90,21 @@ def _row(record: ItemRecord, series: int, last_input: str) -> _Row:
         "prediction": record.prediction,
         "gold": record.gold,
         "outcome": record.outcome,
-        "scores": ", ".join(f"{name} {value:.2g}" for name, value in record.scores.items()) * (len(record.scores) > 1),
+        "scores": _scores(record),
         "dropped": record.dropped_shots,
         "error": record.error,
     }
+
+
+def _scores(record: ItemRecord) -> str:
+    """A ranking's dozen scores all follow from two ranks."""
+    if not (ranking := record.ranking):
+        return ", ".join(f"{name} {value:.2g}" for name, value in record.scores.items()) * (len(record.scores) > 1)
+    return " ".join(
+        f"{what} is at rank {ranks[0]}." if ranks else f"{what} is not among the {len(ranking.ids):,} found."
+        for what, ranks in (("The answer", ranking.answer_ranks), ("A gold passage", ranking.gold_ranks))
+        if ranks is not None
+    )
 
 
 def _loglikelihoods(record: ItemRecord) -> str:

@@ -16,6 +16,7 @@ from jawabu.reporting.sections import answers, breakdowns, provenance, spread
 from jawabu.reporting.sections.gaps import gaps
 from jawabu.reporting.sections.languages import by_language
 from jawabu.reporting.sections.leaderboard import leaderboard
+from jawabu.reporting.sections.retrievers import retrievers
 from jawabu.reporting.sections.shots import shots
 from jawabu.reporting.sections.tokens import tokens
 from jawabu.reporting.sections.translation import translation
@@ -27,6 +28,7 @@ RunOrPath = Run | str | PathLike[str]
 _SECTIONS = (
     leaderboard,
     provenance.warnings,
+    retrievers,
     by_language,
     gaps,
     translation,

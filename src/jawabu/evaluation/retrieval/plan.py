@@ -79,7 +79,7 @@ def plan_retrieval(settings: Settings, model: object, opening: dict[str, Any], *
             built = benchmark_index(source, chosen[0].language, progress=progress)
             index = _open_index(built.path, opening)
             catalogue = _catalogue(index)
-        rankers = [IndexRanker(index, one, settings.rerank, settings.where) for one in settings.retrievers or ["auto"]]
+        rankers = [IndexRanker(index, one, settings) for one in settings.retrievers or ["auto"]]
         name = f"index:{index.path}"
     cells, warnings = [], []
     for questions in chosen:

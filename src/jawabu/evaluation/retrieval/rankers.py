@@ -15,6 +15,7 @@ from jawabu.data.items import RetrievalItem
 from jawabu.data.questions.rows import some_of
 from jawabu.data.rankings import FileRanking, Listed, read_rankings
 from jawabu.data.trec import spellings
+from jawabu.evaluation.settings import Settings
 
 if TYPE_CHECKING:
     from jawabu.evaluation.retrieval.indexes import Catalogue
@@ -39,11 +40,13 @@ class Ranker(ABC):
 
 
 class IndexRanker(Ranker):
-    def __init__(self, index: "Index", retriever: str, rerank: str | None, where: Sequence[str]) -> None:
+    def __init__(self, index: "Index", retriever: str, settings: Settings) -> None:
         self.name = retriever
         self._index = index
-        self._where = tuple(where)
-        self._rerank: dict[str, Any] = {"rerank": rerank} if rerank else {}
+        self._where = settings.where
+        self._rerank: dict[str, Any] = {
+            name: value for name in ("rerank", "rerank_depth") if (value := getattr(settings, name))
+        }
         self._identity = index.identity(retriever, **self._rerank)
 
     def identity(self) -> dict[str, str]:

@@ -65,7 +65,7 @@ def run_entrants(runs: Iterable[Run]) -> list[Entrant[RunSeries]]:
                 entrants.append(Entrant(run.model["name"], series, [run]))
     _shorten_names(entrants)
     for entrant in entrants:
-        if (retriever := entrant.series[0].retriever) and entrant.name.startswith("index:"):
+        if (retriever := entrant.series[0].retriever) and entrant.runs[0].model["name"].startswith("index:"):
             entrant.name = f"{retriever} on {entrant.name}"
     for facts, only_needed in ((_identity_facts, False), (_condition_facts, True), (_folder_facts, True)):
         for namesakes in _namesakes(entrants):
@@ -127,7 +127,7 @@ def _shorten_names(entrants: Sequence[Entrant[RunSeries]]) -> None:
     """Drop the owner or the folder from a name, where the rest is enough."""
     short = {}
     for entrant in entrants:
-        is_path = entrant.name.startswith(("hf:", "file:", "openai:"))
+        is_path = entrant.name.startswith(("hf:", "file:", "index:", "openai:"))
         short[entrant.name] = (
             entrant.name.replace("\\", "/").rstrip("/").rpartition("/")[2] if is_path else entrant.name
         )
