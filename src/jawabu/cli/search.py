@@ -1,7 +1,6 @@
 """`jawabu search`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +8,7 @@ import typer
 
 import jawabu
 from jawabu.cli import options
-from jawabu.cli.output import JsonFlag, print_json, show
+from jawabu.cli.output import JsonFlag, print_json, print_lines, show
 
 _FORMATS = ("trec", "jsonl")
 
@@ -60,16 +59,16 @@ def _search_file(index: "jawabu.Index", path: Path, form: str, top_k: int, how: 
     from jawabu.data.trec import run_lines
 
     questions = read_questions(path)
+    rankings = index.search_many([question for _, question in questions], top_k, **how)
     results = []
     with progress("Searching", len(questions)) as advance:
-        for (id, question), passages in zip(
-            questions, index.search_many([q for _, q in questions], top_k, **how), strict=True
-        ):
+        for (id, question), passages in zip(questions, rankings, strict=True):
             if form == "trec":
-                sys.stdout.write(run_lines(id, [(one.id, one.score) for one in passages], f"jawabu-{how['retriever']}"))
+                print_lines([run_lines(id, [(one.id, one.score) for one in passages], f"jawabu-{how['retriever']}")])
             else:
-                result = {"id": id, "question": question, "passages": [one.to_json() for one in passages]}
-                results.append(result) if form == "json" else typer.echo(json.dumps(result, ensure_ascii=False))
+                results.append({"id": id, "question": question, "passages": [one.to_json() for one in passages]})
+                if form == "jsonl":
+                    print_lines([json.dumps(results.pop(), ensure_ascii=False) + "\n"])
             advance(1)
     if form == "json":
         print_json({"questions": results})

@@ -7,8 +7,9 @@ from jawabu.core.errors import MissingExtraError
 _MODULES = {"documents": ("mammoth", "pdfminer"), "local": ("torch", "transformers", "accelerate", "peft", "psutil")}
 
 
-def require_extra(extra: str, needed_for: str) -> None:
-    if any(find_spec(module) is None for module in _MODULES[extra]):
+def require_extra(extra: str, needed_for: str, *, also: tuple[str, ...] = ()) -> None:
+    """`also` names modules of the extra that only this use needs."""
+    if any(find_spec(module) is None for module in (*_MODULES[extra], *also)):
         raise MissingExtraError(
             f"{needed_for} needs jawabu[{extra}], which is not installed",
             f"In the project's folder, run: pip install '.[{extra}]'",

@@ -53,7 +53,9 @@ def _bar(label: str, total: int, in_bytes: bool) -> Iterator[Advance]:
         TimeRemainingColumn(elapsed_when_finished=True),
     )
     # Outputs come in bursts, so the speed is taken over minutes.
-    with Progress(*columns, console=Console(stderr=True), refresh_per_second=2, speed_estimate_period=600) as bar:
+    with Progress(
+        *columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=2, speed_estimate_period=600
+    ) as bar:
         task = bar.add_task(label, total=total)
         bar.advance(task, 0)
         yield lambda units: bar.advance(task, units)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
 from math import sqrt
 from statistics import NormalDist, fmean
 
@@ -12,6 +13,11 @@ ScoresByItem = Mapping[str, float]
 """One language's scores from 0 to 1, by the key that an item shares with its translations."""
 
 
+def rounded(value: float, decimals: int = 1) -> Decimal:
+    """For showing. A half goes up, as in a paper's tables, whatever its binary form."""
+    return Decimal(f"{value:.6f}").quantize(Decimal(10) ** -decimals, ROUND_HALF_UP) + 0
+
+
 @dataclass(frozen=True, slots=True)
 class Estimate:
     value: float
@@ -19,7 +25,7 @@ class Estimate:
     high: float
 
     def __str__(self) -> str:
-        return f"{self.value:.1f} [{self.low:.1f}, {self.high:.1f}]"
+        return f"{rounded(self.value)} [{rounded(self.low)}, {rounded(self.high)}]"
 
     def covers(self, value: float) -> bool:
         return self.low <= value <= self.high

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from decimal import ROUND_HALF_UP, Decimal
 from enum import Enum
 from math import hypot
 from statistics import fmean
+
+from jawabu.metrics.intervals import rounded
 
 SMALL_SAMPLE = 100
 
@@ -59,10 +60,9 @@ class Number:
         return replace(self, shade=max(-1.0, min(1.0, self.value / full)))
 
     def _digits(self, value: float) -> str:
-        # Halves round up, as in print: a float would turn 4.05 into 4.0 and 4.15 into 4.2.
-        rounded = Decimal(f"{value:.6f}").quantize(Decimal(10) ** -self.decimals, ROUND_HALF_UP)
-        sign = "−" if rounded < 0 else "+" if rounded and self.signed else ""
-        return f"{sign}{abs(rounded):,}"
+        digits = rounded(value, self.decimals)
+        sign = "−" if digits < 0 else "+" if digits and self.signed else ""
+        return f"{sign}{abs(digits):,}"
 
 
 def count(value: int, marks: frozenset[Mark] = frozenset()) -> Number:

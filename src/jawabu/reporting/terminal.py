@@ -10,6 +10,7 @@ from rich.text import Text
 from jawabu.evaluation.records import OUTCOMES, Average, Result, Variant
 from jawabu.evaluation.run import Run
 from jawabu.evaluation.selection import reading_order
+from jawabu.metrics.intervals import rounded
 from jawabu.reporting.labels import language_label, variant_details
 
 _NAME_WIDTH = 18
@@ -71,8 +72,10 @@ def _score(row: Result | Average | None) -> Text:
     if row.score is None:
         return Text("all failed!", style="red")
     mark = "!" if row.incomplete else "~" if row.at_chance else " "
-    interval = f" [{row.score.low:4.1f}, {row.score.high:4.1f}]"
-    return Text.assemble(f"{row.score.value:.1f}", (mark, "red" if row.incomplete else "yellow"), (interval, "dim"))
+    interval = f" [{rounded(row.score.low):4}, {rounded(row.score.high):4}]"
+    return Text.assemble(
+        f"{rounded(row.score.value)}", (mark, "red" if row.incomplete else "yellow"), (interval, "dim")
+    )
 
 
 def _spreads(run: Run) -> Table:
@@ -87,15 +90,15 @@ def _spreads(run: Run) -> Table:
             spread.seed is not None and f"seed {spread.seed}",
         ]
         name = " ".join([spread.task, *(str(part) for part in held if part and several_ways), spread.language])
-        best = f"{spread.values[spread.best]:.1f}{'!' * spread.incomplete}"
+        best = f"{rounded(spread.values[spread.best])}{'!' * spread.incomplete}"
         rows.append(
             [
                 name,
                 f"{len(spread.values)} {spread.over}s",
                 spread.best,
                 best,
-                f"{spread.mean:.1f}",
-                f"{spread.spread:.1f}",
+                f"{rounded(spread.mean)}",
+                f"{rounded(spread.spread)}",
             ]
         )
     return plain_table(["", "over", "best", "its score", "mean", "spread"], rows, numbers_from=3)

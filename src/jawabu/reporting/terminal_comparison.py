@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from jawabu.evaluation.comparison import Comparison, Difference
+from jawabu.metrics.intervals import rounded
 from jawabu.reporting.labels import language_label, variant_details
 from jawabu.reporting.terminal import plain_table
 
@@ -39,9 +40,9 @@ def _cells(name: str, row: Difference) -> list[str]:
     return [
         name,
         f"{row.n:,}{'!' * row.incomplete}",
-        f"{row.first:.1f}",
-        f"{row.second:.1f}",
-        f"{change.value:+.1f} [{change.low:+5.1f}, {change.high:+5.1f}]",
+        f"{rounded(row.first)}",
+        f"{rounded(row.second)}",
+        f"{rounded(change.value):+} [{rounded(change.low):+5}, {rounded(change.high):+5}]",
         *("<.001" if p < 0.001 else f"{p:.3f}" for p in (row.p_value, row.p_adjusted)),
         "" if not row.significant else "better" if change.value > 0 else "worse",
     ]

@@ -9,6 +9,7 @@ from rich.text import Text
 from jawabu.evaluation.records import Average, Result
 from jawabu.evaluation.run import Run
 from jawabu.evaluation.settings import IN_LANGUAGE
+from jawabu.metrics.intervals import rounded
 from jawabu.reporting.labels import language_label
 from jawabu.reporting.terminal import plain_table
 
@@ -49,7 +50,11 @@ def _scores(rows: Sequence[Result | Average]) -> Table:
         name = metric + (f", n={counts[metric]}" if metric in counts else "")
         scores = (row.metrics[metric] for row in rows)
         table.add_row(
-            name, *(Text.assemble(f"{one.value:.1f}", (f" [{one.low:4.1f}, {one.high:4.1f}]", "dim")) for one in scores)
+            name,
+            *(
+                Text.assemble(f"{rounded(one.value)}", (f" [{rounded(one.low):4}, {rounded(one.high):4}]", "dim"))
+                for one in scores
+            ),
         )
         last = metric
     return table

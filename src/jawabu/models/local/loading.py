@@ -26,7 +26,7 @@ def choose_device(requested: str | None) -> str:
 
 
 def load_tokenizer(checkpoint: Checkpoint, *, trust_remote_code: bool) -> Any:
-    with _explained(checkpoint):
+    with explained(checkpoint):
         from transformers import AutoTokenizer
 
         files = checkpoint.tokenizer_source()
@@ -40,7 +40,7 @@ def load_tokenizer(checkpoint: Checkpoint, *, trust_remote_code: bool) -> Any:
 
 
 def load_model(checkpoint: Checkpoint, vocabulary: int, *, device: str, dtype: str, trust_remote_code: bool) -> Any:
-    with _explained(checkpoint):
+    with explained(checkpoint):
         from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
         weights = checkpoint.weights
@@ -68,7 +68,7 @@ def load_model(checkpoint: Checkpoint, vocabulary: int, *, device: str, dtype: s
 
 
 @contextmanager
-def _explained(checkpoint: Checkpoint) -> Iterator[None]:
+def explained(checkpoint: Checkpoint) -> Iterator[None]:
     try:
         yield
     except JawabuError:

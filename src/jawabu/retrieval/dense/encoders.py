@@ -12,7 +12,7 @@ import torch
 from jawabu.core.errors import JawabuError, ModelError
 from jawabu.core.progress import announce
 from jawabu.models.local.checkpoint import Checkpoint
-from jawabu.models.local.loading import _explained, choose_device, load_tokenizer
+from jawabu.models.local.loading import choose_device, explained, load_tokenizer
 from jawabu.models.options import ModelOptions
 from jawabu.retrieval.compiled import Array
 from jawabu.retrieval.dense.layout import EncoderFiles
@@ -62,7 +62,7 @@ def whole_characters(text: str) -> str:
 def load_whole(loader: Any, checkpoint: Checkpoint, options: ModelOptions, dtype: str, unused: str = "\0") -> Any:
     """A transformers model with no random weights, but for those whose names start with `unused`."""
     model, report = loader.from_pretrained(
-        checkpoint.location,
+        checkpoint.source,
         revision=checkpoint.commit,
         trust_remote_code=options.trust_remote_code,
         dtype=dtype,
@@ -86,7 +86,7 @@ def loading(checkpoint: Checkpoint) -> Iterator[None]:
     if not checkpoint.commit:  # a download keeps its bar
         logging.disable_progress_bar()
     try:
-        with _explained(checkpoint):
+        with explained(checkpoint):
             yield
     finally:
         logging.set_verbosity(verbosity)
@@ -139,7 +139,7 @@ class _SentenceNetwork(_Network):
 
         super().__init__(side, options)
         self._model = SentenceTransformer(
-            checkpoint.location,
+            checkpoint.source,
             revision=checkpoint.commit,
             device=self.device,
             trust_remote_code=options.trust_remote_code,

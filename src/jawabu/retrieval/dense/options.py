@@ -1,9 +1,8 @@
 """What a user can say about an encoder, and what must be installed to run one."""
 
-from importlib.util import find_spec
 from typing import TypedDict
 
-from jawabu.core.errors import MissingExtraError, UsageError
+from jawabu.core.errors import UsageError
 from jawabu.core.extras import require_extra
 
 
@@ -26,12 +25,7 @@ def check_names(options: EncoderOptions) -> None:
 
 
 def require_dense(needed_for: str) -> None:
-    require_extra("local", needed_for)
-    if find_spec("faiss") is None or find_spec("sentence_transformers") is None:  # which a language model can lack
-        raise MissingExtraError(
-            f"{needed_for} needs jawabu[local], which is not installed",
-            "In the project's folder, run: pip install '.[local]'",
-        )
+    require_extra("local", needed_for, also=("faiss", "sentence_transformers"))
 
 
 def model_name(spec: str, option: str) -> str:
