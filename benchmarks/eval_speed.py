@@ -85,9 +85,7 @@ def compare_processes():
         }
         rounds = [{name: measure(*command, cwd=folder) for name, command in commands.items()} for _ in range(3)]
     theirs, ours, help_ = (statistics.median(one[name].seconds for one in rounds) for name in commands)
-    print(
-        f"\nOne item, median of 3: lm_eval {theirs:.1f} s, jawabu {ours:.1f} s, {theirs / ours:.1f} times."
-    )
+    print(f"\nOne item, median of 3: lm_eval {theirs:.1f} s, jawabu {ours:.1f} s, {theirs / ours:.1f} times.")
     print(f"jawabu --help: {help_:.2f} s.", flush=True)
 
 

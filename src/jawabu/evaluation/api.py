@@ -1,10 +1,10 @@
 """`jawabu.evaluate`."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
 from typing import Any, Literal, overload
 
 from jawabu.core.errors import ModelError, UsageError
@@ -18,6 +18,7 @@ from jawabu.evaluation.retrieval.plan import plan_retrieval
 from jawabu.evaluation.run import Run, RunWriter
 from jawabu.evaluation.settings import IN_LANGUAGE, LOGLIKELIHOOD, PUBLISHED, TRANSLATE_TEST, Settings
 from jawabu.evaluation.translate_test import translate_plans
+from jawabu.models.base import Model
 from jawabu.models.cache import Cache
 from jawabu.models.options import ModelOptions
 from jawabu.models.serving import Server
@@ -126,17 +127,6 @@ def evaluate(  # type: ignore[misc]
     )
     if translator and TRANSLATE_TEST not in settings.settings:
         raise UsageError("--translator is for translate-test", f"Add --setting {TRANSLATE_TEST}.")
-    if Retrieval.name in task_kinds(settings.tasks):
-        if dry_run:
-            raise UsageError("--dry-run counts what a hosted model would be sent, and retrieval sends nothing")
-        opening = {"device": device, "trust_remote_code": trust_remote_code}
-        return _evaluate_retrieval(
-            settings, model, {k: v for k, v in opening.items() if v}, optional_path(out), progress
-        )
-    for option in settings.retrieval_options:
-        raise UsageError(f"{option} is for retrieval", "Leave it out.")
-    if model is None:
-        raise UsageError(f"{settings.tasks[0]} needs a model", "Name one with --model, such as hf:NAME or openai:NAME.")
     check_positive(
         context_length=context_length, concurrency=concurrency, requests_per_minute=requests_per_minute, timeout=timeout
     )
@@ -161,45 +151,67 @@ def evaluate(  # type: ignore[misc]
         max_tokens_given=max_tokens is not None,
         scoring_required=settings.method == LOGLIKELIHOOD,
     )
+    translator_options = replace(for_both, base_url=translator_base_url, api_key_env=translator_api_key_env)
+    # The folder is checked first, since all that follows may take hours.
+    with progress_shown(progress), closing(RunWriter(optional_path(out))) as writer:
+        run: Run | DryRun
+        if Retrieval.name in task_kinds(settings.tasks):
+            run = _evaluate_retrieval(settings, model, options, writer, progress)
+        else:
+            run = _evaluate_model(
+                settings,
+                partial(open_model, model, options, tokenizer=tokenizer, name=model_name),
+                partial(_open_translator, translator, translator_options),
+                writer,
+                cache=cache,
+                dry_run=dry_run,
+            )
+    for warning in run.warnings if isinstance(run, Run) else ():
+        _log.warning(warning)
+    return run
+
+
+def _evaluate_model(
+    settings: Settings,
+    new_model: Callable[[], Model],
+    new_translator: Callable[[], Translator],
+    writer: RunWriter,
+    *,
+    cache: bool,
+    dry_run: bool,
+) -> Run | DryRun:
+    for option in settings.retrieval_options:
+        raise UsageError(f"{option} is for retrieval", "Leave it out.")
+    plans = plan_cells(settings)
     with ExitStack() as stack:
-        stack.enter_context(progress_shown(progress))
-        plans = plan_cells(settings)
-        writer = stack.enter_context(closing(RunWriter(optional_path(out))))
-        opened = stack.enter_context(closing(open_model(model, options, tokenizer=tokenizer, name=model_name)))
+        model = stack.enter_context(closing(new_model()))
         translating = any(plan.awaits_translation for plan in plans)
-        store = stack.enter_context(closing(Cache())) if cache and (opened.cached or translating) else None
+        store = stack.enter_context(closing(Cache())) if cache and (model.cached or translating) else None
         warnings: list[str] = []
         usage = {}
         if translating:
             for plan in plans:  # what would stop the run must do so before the translation is paid for
-                plan.method(opened)
+                plan.method(model)
                 plan.fill(plan.items[0])
-            own = replace(for_both, base_url=translator_base_url, api_key_env=translator_api_key_env)
             server = Server(store, dry_run=dry_run)
-            with closing(_open_translator(translator, own)) as engine:
-                plans, warnings = translate_plans(plans, engine, server)
+            with closing(new_translator()) as translator:
+                plans, warnings = translate_plans(plans, translator, server)
             usage = {f"translator_{name}": count for name, count in server.usage.items()}
         server = Server(store, dry_run=dry_run)
         if dry_run:
-            list(answer_cells(plans, opened, server))
+            list(answer_cells(plans, model, server))
             return DryRun(dict(server.usage) | usage)
-        run = execute(plans, opened, server, writer, warnings, usage)
-    return _with_warnings_logged(run)
+        return execute(plans, model, server, writer, warnings, usage)
 
 
 def _evaluate_retrieval(
-    settings: Settings, model: Any, opening: dict[str, Any], out: Path | None, progress: bool
+    settings: Settings, model: Any, options: ModelOptions, writer: RunWriter, progress: bool
 ) -> Run:
-    # The folder is checked first, since planning may have to build an index.
-    with progress_shown(progress), closing(RunWriter(out)) as writer:
-        plan = plan_retrieval(settings, model, opening, progress=progress)
-        return _with_warnings_logged(execute_retrieval(plan, settings, writer))
-
-
-def _with_warnings_logged(run: Run) -> Run:
-    for warning in run.warnings:
-        _log.warning(warning)
-    return run
+    if options.dry_run:
+        raise UsageError("--dry-run counts what a hosted model would be sent, and retrieval sends nothing")
+    opening = {"device": options.device, "trust_remote_code": options.trust_remote_code}
+    plan = plan_retrieval(settings, model, {name: value for name, value in opening.items() if value}, progress=progress)
+    return execute_retrieval(plan, settings, writer)
 
 
 def _conditions(where: str | Iterable[str] | Mapping[str, object] | None) -> tuple[str, ...]:

@@ -37,6 +37,8 @@ def averaged_languages(codes: Collection[str]) -> tuple[str, ...]:
 def average_name(codes: Sequence[str]) -> str:
     if tuple(codes) == african_codes():
         return AFRICAN_AVERAGE
+    if len(codes) == 1:
+        return f"{codes[0]} alone"
     return f"Mean of {', '.join(codes)}" if len(codes) <= _NAMED_LANGUAGES else f"Mean of {len(codes)} languages"
 
 

@@ -69,8 +69,8 @@ class Comparison:
 
     def __str__(self) -> str:
         rows = (
-            f"{row.task}  {row.language}  {row.difference}  p={row.p_adjusted:.3g}  n={row.n}"
-            + "  incomplete" * row.incomplete
+            f"{row.task}  {row.language}  {row.setting}  {row.prompt}  {row.shots}-shot  "
+            f"{row.difference}  p={row.p_adjusted:.3g}  n={row.n}" + "  incomplete" * row.incomplete
             for row in (*self.comparisons, *self.averages)
         )
         return "\n".join([f"{self.second} less {self.first}", *rows])
@@ -227,6 +227,8 @@ class _Pairing:
 def _respects(old: Result, new: Result) -> Iterator[str]:
     """A condition that only one kind of model has, such as a dtype, is part of the difference between the models."""
     ignored = ["data", "path"]
+    if "file" in (old.conditions.get("model"), new.conditions.get("model")):
+        ignored += ["method", "max_tokens"]  # how a file's outputs were made is not known
     if old.setting != new.setting and (old.shots, old.seed) == (new.shots, new.seed):
         ignored.append("shots")  # translated shots are other text, but not another choice of shots
     for name in old.conditions | new.conditions:

@@ -53,7 +53,7 @@ class CellPlan:
             obstacle = f"{self.cell.task} has free answers"
         elif self.template.reasoning:
             obstacle = f"the prompt {self.template.name} asks for reasoning"
-        elif not model.can_score:
+        elif self.settings.method != GENERATE and not model.can_score:  # finding out may cost a request
             obstacle = f"{model.name} gives no log-probabilities of a prompt"
         if obstacle and self.settings.method == LOGLIKELIHOOD:
             raise UsageError(f"log-likelihood scoring cannot be used: {obstacle}", "Leave out --method.")
