@@ -157,6 +157,8 @@ def evaluate(  # type: ignore[misc]
         run: Run | DryRun
         if Retrieval.name in task_kinds(settings.tasks):
             run = _evaluate_retrieval(settings, model, options, writer, progress)
+        elif model is None:
+            raise UsageError(f"{settings.tasks[0]} needs a model", "Name one with --model, such as hf:NAME.")
         else:
             run = _evaluate_model(
                 settings,

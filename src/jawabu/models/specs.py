@@ -17,8 +17,6 @@ _FORMS = f"Use hf:NAME, hf:FOLDER, {':NAME, '.join(SCHEMES)}:NAME, file:PATH, ba
 
 def open_model(model: Any, options: ModelOptions, *, tokenizer: Any = None, name: str | None = None) -> Model:
     """`model` is a spec, a loaded transformers model (or a pair of it and its tokenizer), or a function."""
-    if model is None:
-        raise UsageError("this task needs a model", "Name one with --model, such as hf:NAME or openai:NAME.")
     if isinstance(model, Model):
         return model
     if isinstance(model, str):

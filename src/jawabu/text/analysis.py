@@ -100,7 +100,7 @@ class Analyzer:
         return ["" if word in stop else stem or word for word, (stem, _) in zip(words, found, strict=True)]
 
     def roots(self, stems: str) -> str:
-        """For a stem on each line, roughly its root. It joins words that a stem keeps apart, and some that it should."""
+        """For a stem on each line, roughly its root. It joins more words than a stem does, some wrongly."""
         return self._affixes.sub("", stems) if self._affixes else stems
 
     def terms(self, text: str) -> list[str]:
