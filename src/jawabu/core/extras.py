@@ -4,7 +4,11 @@ from importlib.util import find_spec
 
 from jawabu.core.errors import MissingExtraError
 
-_MODULES = {"documents": ("mammoth", "pdfminer"), "local": ("torch", "transformers", "accelerate", "peft", "psutil")}
+_MODULES = {
+    "documents": ("mammoth", "pdfminer"),
+    "local": ("torch", "transformers", "accelerate", "peft", "psutil"),
+    "web": ("django", "ninja"),
+}
 
 
 def require_extra(extra: str, needed_for: str, *, also: tuple[str, ...] = ()) -> None:

@@ -115,6 +115,29 @@ class MathItem(Item):
         return (self.question,)
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadingItem(Item):
+    context: str
+    question: str
+    answers: tuple[str, ...]
+    """Empty where the context does not answer the question."""
+    starts: tuple[int | None, ...] = ()
+    """One for each answer, in code points, as the file gives them. Real files have wrong ones."""
+    title: str = ""
+    answer_type: str = ""
+    """Concise or elaborate, in lower case, where the file says."""
+    difficulty: str = ""
+    """Easy or difficult, likewise."""
+
+    @property
+    def gold(self) -> str:
+        return " | ".join(self.answers)
+
+    @property
+    def named_texts(self) -> dict[str, str]:
+        return {"context": self.context, "question": self.question}
+
+
 class Found(Protocol):
     """A passage that a retriever ranked."""
 
@@ -141,6 +164,9 @@ class RetrievalItem(Item):
     translated_question: str = ""
     """AfriQA's, in the language of the Wikipedia that answers it."""
     translated_answers: tuple[str, ...] | None = None
+    answer_type: str = ""
+    difficulty: str = ""
+    """These two as in `ReadingItem`."""
     passages: tuple[Found, ...] = ()
     """Best first, once the retrieval step has found them."""
 
