@@ -10,9 +10,11 @@ KINDS = {
     "nli": "premise, hypothesis, label (a word, or 0 entailment, 1 neutral, 2 contradiction)",
     "choice": "question, choices (a list) or columns A, B, C..., answer (a letter), optional subject",
     "math": "question, answer or answer_number",
+    "reading": "SQuAD 1.1 or 2.0, or rows of context, question, answers (a list or one text; none if unanswerable)",
+    "open-qa": "question, answers (a list or one text), optional passage_ids",
     "retrieval": "question, answers (a list or one text), optional passage_ids",
 }
-QUESTION_KINDS = ("retrieval",)
+QUESTION_KINDS = ("open-qa", "retrieval")
 """Those whose files `data.questions` reads."""
 
 
@@ -41,8 +43,10 @@ class Benchmark:
     """The decimal mark of its gold answers, where that is the same in every language."""
     notice: str = ""
     """A line to show with every result."""
+    files: Mapping[str, list[str]] = field(default_factory=dict)
+    """For a repository in one language with a layout of its own. By split, the files to try."""
     question_sets: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
-    """For a repository with a layout of its own. By set (the first is the default) and split, the files to try."""
+    """The same for each of several sets of questions, of which the first is the default."""
     corpus: str = ""
     """The file in its repository that holds the passages to search."""
 
@@ -60,6 +64,8 @@ def groups() -> dict[str, tuple[str, ...]]:
 def _read() -> tuple[Benchmark, ...]:
     tables = tomllib.loads(files("jawabu.data").joinpath("benchmarks.toml").read_text(encoding="utf-8"))
     for table in tables.values():
+        if base := table.pop("like", None):
+            table.update(tables[base] | table)
         for name, value in table.items():
             if isinstance(value, list):
                 table[name] = tuple(tuple(member) if isinstance(member, list) else member for member in value)

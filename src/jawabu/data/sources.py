@@ -9,13 +9,15 @@ from pathlib import Path
 from jawabu.core.errors import DataError, UsageError
 from jawabu.data.benchmarks import KINDS, QUESTION_KINDS, Benchmark, benchmarks, groups
 from jawabu.data.hub import HubRepository
-from jawabu.data.items import Dataset
+from jawabu.data.items import Dataset, Item, RetrievalItem
 from jawabu.data.layout import ANY_LANGUAGE, Folder, Store, find_task_folder, folder_key, only_file
-from jawabu.data.questions import read_question_file
+from jawabu.data.questions import QuestionFile, read_question_file
 from jawabu.data.questions.layouts import beir_queries, choose_question_set, question_folder, set_files
 from jawabu.data.readers.kinds import as_shots, read_items
+from jawabu.data.readers.reading import read_reading_file
 from jawabu.text.languages import resolve_code
 
+_QA_KINDS = ("reading", *QUESTION_KINDS)
 _SHOT_SPLITS = ("dev", "train", "val", "validation")
 _TRANSLATED = "-translate-test"
 _LAYOUTS = "Pass a file, or a folder of LANG/SPLIT.ext or data/LANG/SPLIT.ext, such as swa/test.csv."
@@ -97,7 +99,7 @@ class Source:
         for other in _SHOT_SPLITS:
             if self._find(self._files, language, other) not in ([], scored):
                 pool = self.load(language, other)
-                return replace(pool, items=as_shots(pool.items))
+                return replace(pool, items=_shots(pool.items))
         return None
 
     def _find(self, store: Store, language: str, split: str) -> list[str]:
@@ -108,10 +110,11 @@ class Source:
         return next((splits[name] for name in (split, *names) if name in splits), [])
 
     def _read(self, path: Path, origin: str, language: str, split: str) -> Dataset:
-        if self.kind in QUESTION_KINDS:
-            file = read_question_file(path, split, self._qrels)
+        if self.kind in _QA_KINDS:
+            file = read_reading_file(path) if self.kind == "reading" else read_question_file(path, split, self._qrels)
             if language == "und":
-                language = file.language or next(iter(self._benchmark.languages), language)
+                named = file.language if isinstance(file, QuestionFile) else ""
+                language = named or next(iter(self._benchmark.languages), language)
             return Dataset(
                 kind=self.kind,
                 language=language,
@@ -182,8 +185,17 @@ def load_shots_file(path: Path, kind: str, language: str) -> Dataset:
     path = path.expanduser()
     _check_exists(path)
     file = _shots_in_folder(path, language) if path.is_dir() else path
-    items = as_shots(read_items(file, kind, language))
-    return Dataset(kind=kind, language=language, split="shots", items=items, path=file, origin=str(file.absolute()))
+    shots = Source(_own_files(kind), file).load(language, "shots")
+    return replace(shots, items=_shots(shots.items))
+
+
+def _shots(items: Sequence[Item]) -> tuple[Item, ...]:
+    """An open question with no answer has nothing to show."""
+    return as_shots([item for item in items if not isinstance(item, RetrievalItem) or item.answers])
+
+
+def _own_files(kind: str) -> Benchmark:
+    return Benchmark(name=kind, kind=kind, description=KINDS[kind], languages=())
 
 
 def _shots_in_folder(root: Path, language: str) -> Path:
@@ -205,9 +217,7 @@ def _splits(store: Store, language: str) -> dict[str, list[str]]:
 
 
 def _resolve_tasks(tasks: Sequence[str]) -> list[Benchmark]:
-    known = benchmarks() | {
-        kind: Benchmark(name=kind, kind=kind, description=columns, languages=()) for kind, columns in KINDS.items()
-    }
+    known = benchmarks() | {kind: _own_files(kind) for kind in KINDS}
     members = groups() | {name: (name,) for name in known}
     if not tasks:
         raise UsageError("no task is named", f"Choose from: {', '.join(members)}.")
@@ -241,9 +251,14 @@ def _locate(benchmark: Benchmark, data: Path | None, revision: str | None, trans
                 f"Pass it with --data. Its columns are: {KINDS[benchmark.kind]}.",
             )
         repository = benchmark.translated_repository if translated else benchmark.repository
+        if benchmark.files:
+            layout = partial(set_files, benchmark, "")
+            return HubRepository(repository, revision, homepage=benchmark.homepage, layout=layout)
         return HubRepository(repository, revision, homepage=benchmark.homepage)
     if not data.is_dir():
         return data
+    if benchmark.files and (copy := question_folder(benchmark, "", data)):
+        return copy
 
     folder = Folder(_task_folder(benchmark, data, translated) if benchmark.folders else data)
     if not folder.index:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from jawabu.core.errors import DataError
+from jawabu.data import qa_labels
 from jawabu.data.readers.ids import cell_id
 from jawabu.data.tables.cells import CellError, cell_text, is_blank, quoted
 from jawabu.data.tables.formats import decode, read_bytes
@@ -13,7 +14,7 @@ from jawabu.data.tables.json_records import Scanner
 
 T = TypeVar("T")
 
-_LAYOUT = 'A SQuAD file is {"data": [{"title", "paragraphs": [{"context", "qas": [{"id", "question", "answers"}]}]}]}.'
+LAYOUT = 'A SQuAD file is {"data": [{"title", "paragraphs": [{"context", "qas": [{"id", "question", "answers"}]}]}]}.'
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,8 @@ class Question:
     text: str
     answers: tuple[Answer, ...]
     """Empty where the paragraph does not answer it."""
+    answer_type: str = ""
+    difficulty: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,7 @@ def read_squad(path: Path) -> tuple[Article, ...]:
     """Text is kept exactly as it is, since the offsets count every character."""
     values = [value for _, value in Scanner(path, [decode(path, read_bytes(path))]).values()]
     if not values or not all(map(is_squad, values)):
-        raise DataError.at(path, "this is not a nested SQuAD file", _LAYOUT)
+        raise DataError.at(path, "this is not a nested SQuAD file", LAYOUT)
     parser = SquadParser(path)
     return tuple(article for value in values for article in parser.articles(value))
 
@@ -108,7 +111,14 @@ class SquadParser:
         # Some files mark an unanswerable question with an empty answer, or keep a plausible one beside the flag.
         impossible = str(question.get("is_impossible")).lower() in ("true", "1")
         gold = () if impossible else tuple(answer for answer in answers if not is_blank(answer.text))
-        return Question(identifier, self._field(question, "question", cell_text, place), gold)
+        return Question(
+            identifier,
+            self._field(question, "question", cell_text, place),
+            gold,
+            qa_labels.answer_type(qa_labels.field(question, qa_labels.ANSWER_TYPE))
+            or qa_labels.type_of_answers(question.get("answers")),
+            qa_labels.difficulty(qa_labels.field(question, qa_labels.DIFFICULTY)),
+        )
 
     def _start(self, answer: Any, place: str) -> int | None:
         return None if is_blank(answer.get("answer_start")) else self._field(answer, "answer_start", _offset, place)
@@ -116,10 +126,10 @@ class SquadParser:
     def _field(self, parent: Any, name: str, convert: Callable[[object], T], place: str, default: T | None = None) -> T:
         """Without a default, the field must be there."""
         if not isinstance(parent, dict):
-            raise DataError.at(self._path, f"{quoted(parent)} is not an object", _LAYOUT, place=place)
+            raise DataError.at(self._path, f"{quoted(parent)} is not an object", LAYOUT, place=place)
         if parent.get(name) is None:
             if default is None:
-                raise DataError.at(self._path, f"there is no {name!r}", _LAYOUT, place=place)
+                raise DataError.at(self._path, f"there is no {name!r}", LAYOUT, place=place)
             return default
         try:
             return convert(parent[name])
@@ -129,7 +139,7 @@ class SquadParser:
 
 def _list(value: object) -> list[Any]:
     if not isinstance(value, list):
-        raise CellError(f"holds {quoted(value)}, which is not a list", _LAYOUT)
+        raise CellError(f"holds {quoted(value)}, which is not a list", LAYOUT)
     return value
 
 

@@ -72,7 +72,8 @@ def _records(path: Path, values: Iterable[_Placed]) -> Iterator[_Placed]:
             for article in parser.articles(value):
                 for question in (question for paragraph in article.paragraphs for question in paragraph.questions):
                     row = {"id": question.id, "question": question.text, "answers": [a.text for a in question.answers]}
-                    yield f"article {article.title!r}", row
+                    labels = {"answer_type": question.answer_type, "difficulty": question.difficulty}
+                    yield f"article {article.title!r}", row | labels
         elif isinstance(value, dict):
             record = {name: cell for name, cell in value.items() if name not in _CONTEXTS}
             if isinstance(value.get("positive_ctxs"), list) and _PASSAGE_KEYS.isdisjoint(map(column_key, value)):

@@ -1,13 +1,13 @@
 """Folders of questions that have a layout of their own: BEIR's, AfriQA's and a benchmark's."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from jawabu.core.errors import DataError, UsageError
 from jawabu.data.benchmarks import Benchmark
-from jawabu.data.layout import FileIndex, children, find_child
+from jawabu.data.layout import FileIndex, children, find_child, folder_key
 from jawabu.text.languages import resolve_code
 
 _BEIR_QUERIES = re.compile(r"queries\.(jsonl|tsv)(\.(gz|bz2|xz))?")
@@ -42,9 +42,10 @@ def choose_question_set(benchmark: Benchmark, name: str | None) -> str:
 
 
 def set_files(benchmark: Benchmark, question_set: str, present: Container[str]) -> FileIndex:
+    """A benchmark that has only one set of questions gives it no name."""
     splits = {
         split: found[:1]
-        for split, names in benchmark.question_sets[question_set].items()
+        for split, names in _listed(benchmark, question_set).items()
         if (found := [name for name in names if name in present])
     }
     return {benchmark.languages[0]: splits} if splits else {}
@@ -52,12 +53,18 @@ def set_files(benchmark: Benchmark, question_set: str, present: Container[str]) 
 
 def question_folder(benchmark: Benchmark, question_set: str, root: Path) -> ListedFolder | None:
     """A copy of the benchmark's repository, or of AfriQA's."""
-    if not question_set:
-        index = _afriqa_files(root)
-    else:
-        names = (name for names in benchmark.question_sets[question_set].values() for name in names)
-        index = set_files(benchmark, question_set, {name for name in names if (root / name).is_file()})
-    return ListedFolder(root, index) if index else None
+    names = [name for names in _listed(benchmark, question_set).values() for name in names]
+    if not names:
+        return ListedFolder(root, index) if (index := _afriqa_files(root)) else None
+    clone = find_child(root, [folder_key(benchmark.repository.partition("/")[2])])
+    for folder in filter(None, (root, clone)):
+        if index := set_files(benchmark, question_set, {name for name in names if (folder / name).is_file()}):
+            return ListedFolder(folder, index)
+    return None
+
+
+def _listed(benchmark: Benchmark, question_set: str) -> Mapping[str, list[str]]:
+    return benchmark.question_sets[question_set] if question_set else benchmark.files
 
 
 def beir_queries(folder: Path) -> Path | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from jawabu.core.limits import MAX_QUESTION_CHARACTERS
+from jawabu.data import qa_labels
 from jawabu.data.benchmarks import KINDS
 from jawabu.data.items import RetrievalItem
 from jawabu.data.questions.cells import cell_answers, cell_passages
@@ -86,7 +87,9 @@ class _Reader:
         numbered = [name for key, name in table.columns.items() if _NUMBERED_ANSWER.fullmatch(key)]
         self._answers = [table.find(*_ANSWERS), *numbered] if gold else []
         self._passages = table.find(*PASSAGES) if gold else None
-        self._impossible = table.find("is_impossible")
+        self._impossible = table.find(*qa_labels.IMPOSSIBLE)
+        self._answer_type = table.find(*qa_labels.ANSWER_TYPE) or ""
+        self._difficulty = table.find(*qa_labels.DIFFICULTY) or ""
         self._translated_question = table.find(*_TRANSLATED_QUESTION)
         self._translated_answers = table.find(*_TRANSLATED_ANSWERS) if gold else None
         self.mended: list[str] = []
@@ -94,7 +97,7 @@ class _Reader:
 
     def item(self, row: Row) -> RetrievalItem:
         id = row.read(self.id, cell_id) if self.id else str(row.number)
-        impossible = row.optional_text(self._impossible).strip().lower() in ("true", "1")
+        impossible = self._impossible and row.has(self._impossible) and row.read(self._impossible, qa_labels.cell_flag)
         answers = () if impossible else self._read_answers(row, id, self._answers)
         translated = self._read_answers(row, id, [self._translated_answers]) if self._translated_answers else None
         # AfriQA has a row with only a translation.
@@ -109,6 +112,9 @@ class _Reader:
             answers=answers,
             translated_question=row.optional_text(self._translated_question),
             translated_answers=translated,
+            answer_type=qa_labels.answer_type(row.cells.get(self._answer_type))
+            or qa_labels.type_of_answers(row.cells.get(self._answers[0] or "") if self._answers else None),
+            difficulty=qa_labels.difficulty(row.cells.get(self._difficulty)),
         )
         passages = row.read(self._passages, cell_passages) if self._passages and row.has(self._passages) else ()
         return item.judged_by(passages) if isinstance(passages, dict) else replace(item, passage_ids=passages)

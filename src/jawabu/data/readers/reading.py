@@ -1,0 +1,160 @@
+"""Questions on a passage: SQuAD 1.1 and 2.0, nested or flat, and any table of context, question and answers."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from jawabu.data import qa_labels
+from jawabu.data.benchmarks import KINDS
+from jawabu.data.items import ReadingItem
+from jawabu.data.readers.ids import cell_id, read_ids
+from jawabu.data.readers.reading_cells import Span, cell_offsets, cell_spans, with_offsets
+from jawabu.data.squad_rows import ANSWER, flattened, is_nested
+from jawabu.data.tables import Row, Table, read_table
+from jawabu.data.tables.cells import cell_text, is_blank
+
+CONTEXT = ("context", "passage", "paragraph", "السياق", "الفقرة", "النص")
+QUESTION = ("question", "question_text", "السؤال", "سؤال", "question_lang")
+TITLE = ("title", "article", "article_title", "document_title", "العنوان")
+ANSWERS = (
+    *("answers", "answer", "answers.text", "answer_text", "gold_answers", "gold_answer"),
+    *("الإجابة", "الاجابة", "الجواب", "الإجابات", "answer_pivot"),
+)
+STARTS = ("answer_start", "answer_starts", "answers.answer_start")
+NAMES = (*CONTEXT, *QUESTION, *ANSWERS)
+
+_NUMBERED_ANSWER = re.compile(r"answers?\d+")
+_REMEDY = f"Pass {KINDS['reading']}."
+_TO_MARK = "For a question that the passage does not answer, give an empty list [] or set is_impossible to true."
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingFile:
+    items: tuple[ReadingItem, ...]
+    extras: Mapping[str, Mapping[str, object]]
+    """By id, the fields that an item has no place for. `squad_writing` takes them back."""
+    nested: bool
+    notes: tuple[str, ...] = ()
+
+
+def read_reading(path: Path) -> tuple[ReadingItem, ...]:
+    """Text is kept exactly as it is, since the offsets count every character."""
+    return read_reading_file(path).items
+
+
+def read_reading_file(path: Path) -> ReadingFile:
+    return reading_file(read_table(path, NAMES))
+
+
+def holds_reading(table: Table) -> bool:
+    return is_nested(table) or bool(table.find(*CONTEXT) and table.find(*QUESTION))
+
+
+def reading_file(table: Table) -> ReadingFile:
+    """`table` is what `read_table` makes of a file in either layout."""
+    nested = is_nested(table)
+    table = flattened(table) if nested else table
+    reader = _Reader(table, nested)
+    ids, renamed = _nested_ids(table) if nested else (read_ids(table), 0)
+    read = [reader.read(row, id) for row, id in zip(table.rows, ids, strict=True)]
+    if not reader.saw_gold:
+        raise table.error("no question has an answer", f"Fill in the answers. {_TO_MARK}")
+    note = f"{renamed:,} questions repeat an earlier id, and are told apart by #2, #3 and so on after it."
+    extras = {item.id: fields for item, fields in read if fields}
+    return ReadingFile(tuple(item for item, _ in read), extras, nested, (note,) * bool(renamed))
+
+
+def _nested_ids(table: Table) -> tuple[list[str], int]:
+    """Published files repeat ids, and a user cannot be asked to mend those."""
+    column = table.find("id", "question_id", "qid")
+    uses: Counter[str] = Counter()
+    ids: dict[str, None] = {}
+    renamed = 0
+    for row in table.rows:
+        id = given = row.read(column, cell_id) if column and row.has(column) else str(row.number)
+        while id in ids:
+            uses[given] += 1
+            id = f"{given}#{uses[given] + 1}"
+        renamed += id != given
+        ids[id] = None
+    return list(ids), renamed
+
+
+class _Reader:
+    def __init__(self, table: Table, nested: bool) -> None:
+        self._nested = nested
+        self._context = table.require(*CONTEXT, remedy=_REMEDY)
+        self._question = table.require(*QUESTION, remedy=_REMEDY)
+        self._title = table.find(*TITLE)
+        self._impossible = table.find(*qa_labels.IMPOSSIBLE)
+        self._answerable = table.find(*qa_labels.ANSWERABLE)
+        numbered = [name for key, name in table.columns.items() if _NUMBERED_ANSWER.fullmatch(key)]
+        first = table.find(*ANSWERS) if numbered else table.require(*ANSWERS, remedy=_REMEDY)
+        self._answers = [first, *numbered] if first else numbered
+        self._starts = table.find(*STARTS)
+        self._answer_type = table.find(*qa_labels.ANSWER_TYPE)
+        self._difficulty = table.find(*qa_labels.DIFFICULTY)
+        # AfriQA's files have questions for which no passage was found.
+        self._may_be_empty = nested or self._question == "question_lang"
+        self._used = {
+            *(table.find("id"), self._context, self._question, self._title, *self._answers, self._starts),
+            *(self._impossible, self._answerable),
+        }
+        self.saw_gold = False
+
+    def read(self, row: Row, id: str) -> tuple[ReadingItem, dict[str, object]]:
+        context = self._text(row, self._context)
+        spans = self._spans(row, context)
+        answer_type = qa_labels.answer_type(row.cells.get(self._answer_type or ""))
+        item = ReadingItem(
+            id=id,
+            row=row.number,
+            key=id,
+            context=context,
+            question=self._text(row, self._question),
+            answers=tuple(span.text for span in spans),
+            starts=tuple(span.start for span in spans),
+            title=row.optional_text(self._title),
+            answer_type=answer_type or qa_labels.type_of_answers([span.fields for span in spans]),
+            difficulty=qa_labels.difficulty(row.cells.get(self._difficulty or "")),
+        )
+        used = self._used | {answer_type and self._answer_type, item.difficulty and self._difficulty}
+        extras = {name: cell for name, cell in row.cells.items() if name not in used and not is_blank(cell)}
+        for name in dict.fromkeys(name for span in spans for name in span.fields):
+            extras[ANSWER + name] = [span.fields.get(name) for span in spans]
+        return item, extras
+
+    def _text(self, row: Row, column: str) -> str:
+        if self._may_be_empty and column in row.cells and not row.has(column):
+            cell = row.cells[column]
+            return cell_text(cell) if isinstance(cell, str) else ""
+        return row.text(column)
+
+    def _spans(self, row: Row, context: str) -> list[Span]:
+        impossible = self._is_impossible(row)
+        filled = [column for column in self._answers if row.has(column)]
+        self.saw_gold |= bool(impossible or filled)
+        if impossible:  # an answer beside the flag is a plausible one, not gold
+            return []
+        if not filled and (impossible is False or self._lacks_the_field(row)):
+            raise row.error(f"the question has no {self._answers[0]!r}", f"Fill in its answer. {_TO_MARK}")
+        spans = [span for column in filled for span in row.read(column, partial(cell_spans, context=context))]
+        if self._starts and row.has(self._starts):
+            spans = row.read(self._starts, lambda cell: with_offsets(spans, cell_offsets(cell)))
+        return [span for span in spans if span.text.strip()]
+
+    def _lacks_the_field(self, row: Row) -> bool:
+        """An empty cell says that there is no answer. A JSON object without the field may only misspell it."""
+        return (self._nested or "record" in row.place or row.path.suffix.lower() == ".jsonl") and not any(
+            column in row.cells for column in self._answers
+        )
+
+    def _is_impossible(self, row: Row) -> bool | None:
+        if self._impossible and row.has(self._impossible):
+            return row.read(self._impossible, qa_labels.cell_flag)
+        if self._answerable and row.has(self._answerable):
+            return not row.read(self._answerable, qa_labels.cell_flag)
+        return None

@@ -1,0 +1,66 @@
+"""Seeded splits in which no article, and no passage, is on two sides."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from jawabu.core.hashing import seeded_number
+from jawabu.data.items import ReadingItem
+
+SHARES: Mapping[str, float] = {"train": 70, "dev": 15, "test": 15}
+"""ArabicaQA's."""
+
+
+def split_by_article(
+    items: Sequence[ReadingItem], shares: Mapping[str, float] = SHARES, seed: int = 0
+) -> dict[str, tuple[ReadingItem, ...]]:
+    """Each split's items, in their own order. `shares` are of the questions, met as nearly as articles allow."""
+    names = assign_splits([article_ties(item) for item in items], shares, seed)
+    return {name: tuple(item for item, its in zip(items, names, strict=True) if its == name) for name in shares}
+
+
+def article_ties(item: ReadingItem) -> list[str]:
+    """A passage that stands under two titles makes them one article."""
+    return [tie("passage", item.context), *[tie("title", item.title.replace("_", " "))] * bool(item.title.strip())]
+
+
+def tie(kind: str, text: str) -> str:
+    return f"{kind} {' '.join(unicodedata.normalize('NFKC', text).casefold().split())}"
+
+
+def assign_splits(ties: Sequence[Sequence[str]], shares: Mapping[str, float], seed: int) -> list[str]:
+    """A split's name for each item. Items that share a tie stay together, and the items' order has no effect."""
+    groups = connected(ties)
+    order = sorted(groups, key=lambda first: seeded_number(seed, "split", first))
+    wanted = {name: len(ties) * share / sum(shares.values()) for name, share in shares.items() if share > 0}
+    # Groups that could overfill the smallest split go first, while there is still room for them.
+    large = min(wanted.values()) / 2
+    order.sort(key=lambda first: -len(groups[first]) if len(groups[first]) > large else 0)
+    filled = dict.fromkeys(wanted, 0)
+    names = [""] * len(ties)
+    for place, first in enumerate(order):
+        size = len(groups[first])
+        empty = [name for name in wanted if not filled[name]]
+        open_to = empty if len(order) - place <= len(empty) else list(wanted)
+        name = min(open_to, key=lambda name: (filled[name] + size / 2) / wanted[name])
+        filled[name] += size
+        for member in groups[first]:
+            names[member] = name
+    return names
+
+
+def connected(ties: Sequence[Sequence[str]]) -> dict[str, list[int]]:
+    """The places of the items that ties join, under the least of those ties."""
+    parents: dict[str, str] = {}
+
+    def root(name: str) -> str:
+        while (parent := parents.setdefault(name, name)) != name:
+            parents[name] = name = parents[parent]
+        return name
+
+    for own in ties:
+        roots = {root(name) for name in own}
+        parents.update(dict.fromkeys(roots, min(roots)))
+    groups: dict[str, list[int]] = {}
+    for place, own in enumerate(ties):
+        groups.setdefault(root(own[0]), []).append(place)
+    return groups
