@@ -1,9 +1,12 @@
 """Charts as data. Each is one small panel that fits a phone; `formats.svg` draws them."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from jawabu.reporting.numbers import Mark, Number, inherited_marks
+from jawabu.reporting.numbers import Mark, Number, count, inherited_marks
 
 
 @dataclass(frozen=True)
@@ -52,3 +55,32 @@ class ScatterChart(Chart):
     positions: Sequence[float]
     """Of the rows, on a logarithmic horizontal axis."""
     position_axis: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Histogram(Chart):
+    """Each row is a bin, with its one count under the name of what is counted."""
+
+    edges: Sequence[float]
+    """One more than the rows."""
+    open_ended: bool = False
+    """The last bin also holds all that is greater."""
+
+
+def histogram(
+    values: Iterable[float],
+    edges: Sequence[float],
+    *,
+    title: str,
+    axis: str,
+    counted: str,
+    subtitle: str = "",
+    open_ended: bool = False,
+) -> Histogram:
+    """A bin holds its lower edge. Values beyond the edges go into the outer bins."""
+    bins = Counter(bisect_right(edges, value, 1, len(edges) - 1) - 1 for value in values)
+    rows = [
+        ChartRow(f"{low:g} to {high:g}", {counted: count(bins[place])})
+        for place, (low, high) in enumerate(pairwise(edges))
+    ]
+    return Histogram(title=title, subtitle=subtitle, axis=axis, rows=rows, edges=edges, open_ended=open_ended)

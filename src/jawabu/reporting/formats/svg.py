@@ -6,7 +6,7 @@ import textwrap
 import threading
 import warnings
 from collections.abc import Sequence
-from itertools import accumulate, cycle
+from itertools import accumulate, cycle, pairwise
 from math import ceil, floor, log10
 from statistics import median
 from typing import Any
@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 
-from jawabu.reporting.charts import BarChart, Chart, ChartRow, DotChart, ScatterChart
+from jawabu.reporting.charts import BarChart, Chart, ChartRow, DotChart, Histogram, ScatterChart
 from jawabu.reporting.formats.plain import one_line
 from jawabu.reporting.numbers import Mark, inherited_marks
 
@@ -32,6 +32,7 @@ _WIDTH, _RIGHT, _BOTTOM = 280, 10, 32
 _LINE, _CHARACTER = 10.5, 4.9
 _LABEL_BESIDE, _LABEL_ABOVE = 18, 56  # characters in a line
 _SCATTER_HEIGHT, _SCATTER_LEFT = 150, 34
+_HISTOGRAM_HEIGHT, _HISTOGRAM_LEFT = 90, 46
 
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -56,13 +57,19 @@ def to_svg(chart: Chart, salt: str) -> str:
     defaults = {name: value for name, value in matplotlib.rcParamsDefault.items() if name != "backend"}
     with _ONE_AT_A_TIME, matplotlib.rc_context(defaults | _STYLE | {"svg.hashsalt": salt}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = _scatter(chart) if isinstance(chart, ScatterChart) else _by_rows(chart)
+        figure = _drawn(chart)
         text = io.StringIO()
         FigureCanvasSVG(figure)
         figure.savefig(
             text, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
         )
     return _for_a_page(text.getvalue())
+
+
+def _drawn(chart: Chart) -> Figure:
+    if isinstance(chart, Histogram):
+        return _histogram(chart)
+    return _scatter(chart) if isinstance(chart, ScatterChart) else _by_rows(chart)
 
 
 def _for_a_page(svg: str) -> str:
@@ -169,6 +176,25 @@ def _bars(axes: Axes, chart: BarChart, names: Sequence[str], middles: Sequence[f
         ends = [end + width for end, width in zip(ends, widths, strict=True)]
     axes.set_xlim(0, max(ends) or 1)
     return [Line2D([], [], color=colours[name], marker="s", markersize=6, linestyle="") for name in names]
+
+
+def _histogram(chart: Histogram) -> Figure:
+    figure, axes = _frame(_HISTOGRAM_LEFT, _HISTOGRAM_HEIGHT, 8)
+    edges = chart.edges
+    heights = [number.value or 0 for row in chart.rows for number in row.values.values()]
+    widths = [high - low for low, high in pairwise(edges)]
+    axes.bar(edges[:-1], heights, widths, align="edge", color=_COLOURS[0], edgecolor="white", linewidth=0.5)
+    axes.set(xlim=(edges[0], edges[-1]), ylim=(0, max(heights) or 1), xlabel=one_line(chart.axis))
+    axes.set_ylabel(one_line(next(iter(chart.rows[0].values))))
+    ticks = list(edges[:: ceil(len(widths) / 6)])
+    if chart.open_ended:
+        ticks = [*(tick for tick in ticks if tick < edges[-3]), edges[-2]]
+    axes.set_xticks(ticks, [f"{tick:,g}" + "+" * (chart.open_ended and tick == ticks[-1]) for tick in ticks])
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    axes.tick_params(labelcolor=_MUTED)
+    axes.grid(axis="y")
+    return figure
 
 
 def _scatter(chart: ScatterChart) -> Figure:

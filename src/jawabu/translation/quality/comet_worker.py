@@ -1,0 +1,105 @@
+"""Run by unbabel-comet's own interpreter, with a model and a device. It answers each line of JSON with another.
+
+It imports nothing of jawabu, which that interpreter does not have.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+import sys
+import warnings
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+_BATCH_SIZE = 16
+
+
+class _Worker:
+    def __init__(self, name: str, device: str) -> None:
+        self.step = ""
+        """What it is doing, by which jawabu chooses the remedy for an error."""
+        self._name = name
+        self._device = device
+        self._checkpoint: Path | None = None
+        self._model: Any = None
+
+    def describe(self) -> dict[str, object]:
+        checkpoint = self._fetch()
+        self.step = "load"
+        folder, status = checkpoint.parents[1], checkpoint.stat()
+        settings = import_module("yaml").safe_load((folder / "hparams.yaml").read_text(encoding="utf-8"))
+        card = folder / "README.md"
+        return {
+            "weights": [checkpoint.resolve().name, status.st_size, status.st_mtime_ns, str(settings)],
+            "encoder": settings.get("pretrained_model", ""),
+            "card": card.read_text(encoding="utf-8", errors="replace") if card.is_file() else "",
+        }
+
+    def score(self, pairs: list[list[str]]) -> dict[str, object]:
+        placement = self._placement()
+        model = self._load()
+        self.step = "score"
+        rows = [{"src": _whole(source), "mt": _whole(translation)} for source, translation in pairs]
+        scores = model.predict(rows, batch_size=_BATCH_SIZE, progress_bar=False, **placement).scores
+        # A unified model reads both texts in one sequence.
+        room = sum if "input_segments" in model.hparams else max
+        lengths = [room(len(model.encoder.tokenizer.tokenize(text)) + 2 for text in row.values()) for row in rows]
+        return {"scores": list(map(float, scores)), "cut": [length > model.encoder.max_positions for length in lengths]}
+
+    def _fetch(self) -> Path:
+        if self._checkpoint is None:
+            self.step = "import"
+            comet = import_module("comet")
+            self.step = "download"
+            self._checkpoint = Path(self._name if Path(self._name).is_file() else comet.download_model(self._name))
+        return self._checkpoint
+
+    def _load(self) -> Any:
+        if self._model is None:
+            checkpoint = self._fetch()
+            self.step = "load"
+            self._model = import_module("comet").load_from_checkpoint(str(checkpoint))
+            self.step = "references"
+            if self._model.requires_references():
+                raise ValueError("it compares a translation with a reference, and there is none")
+        return self._model
+
+    def _placement(self) -> dict[str, object]:
+        self.step = "device"
+        torch = import_module("torch")
+        kind, _, number = self._device.partition(":")
+        if kind == "auto":
+            kind = "cuda" if torch.cuda.is_available() else "cpu"
+        on_a_mac = torch.backends.mps.is_available()
+        if not {"cpu": True, "cuda": torch.cuda.is_available(), "mps": on_a_mac}.get(kind):
+            raise ValueError(f"its torch finds no device {self._device!r}")
+        # On a Mac, COMET asks for a way to start workers, which torch refuses if there are none.
+        placement: dict[str, object] = {"gpus": int(kind != "cpu"), "accelerator": kind, "num_workers": int(on_a_mac)}
+        return placement | ({"devices": [int(number)]} if number else {})
+
+
+def _whole(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # what the libraries print must not pass for a reply
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    worker = _Worker(*sys.argv[1:])
+    for line in sys.stdin:
+        request = json.loads(line)
+        try:
+            reply = worker.score(request["pairs"]) if "pairs" in request else worker.describe()
+        except Exception as error:  # the libraries have no common error class
+            reply = {"error": " ".join(str(error).split())[:600] or type(error).__name__, "step": worker.step}
+        replies.write(json.dumps(reply) + "\n")
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()
