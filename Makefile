@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test lint format peers
+.PHONY: install demo test lint format translations peers
 
 install: .venv/installed
 
@@ -11,6 +11,7 @@ demo: install
 
 test: lint
 	$(BIN)/pytest
+	JAWABU_TEST_DATABASE=postgresql $(BIN)/pytest tests/web
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
@@ -21,6 +22,9 @@ lint: .venv/installed-dev
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+
+translations: .venv/installed-dev
+	$(BIN)/python -m jawabu.web.translations
 
 # The tools that benchmarks/ measures against. They never share jawabu's environment.
 peers:

@@ -1,0 +1,1 @@
+"""The pages and the HTTP API. One Django app per job."""

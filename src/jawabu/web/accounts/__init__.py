@@ -1,0 +1,1 @@
+"""Who gets in: logins, invitations, password resets and API tokens."""

@@ -1,0 +1,142 @@
+"""The pages that need no login: logging in, joining by invitation, and setting a password by link."""
+
+from math import ceil
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login, views
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.db import IntegrityError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.cache import never_cache
+
+from jawabu.web import limits
+from jawabu.web.accounts.forms import JoinForm, LoginForm, password_help
+from jawabu.web.accounts.invitations import accept, open_invitations
+from jawabu.web.accounts.models import hashed
+from jawabu.web.base.errors import refusal
+from jawabu.web.base.rates import RateLimit, client_address
+
+
+class LoginThrottle:
+    """Each attempt counts before its password is checked, so that many at once gain nothing."""
+
+    def __init__(self) -> None:
+        self._by_both, self._by_name, self._by_address = (
+            RateLimit(count, limits.LOGIN_WINDOW_SECONDS)
+            for count in (
+                limits.FAILED_LOGINS_PER_NAME_AND_ADDRESS,
+                limits.FAILED_LOGINS_PER_NAME,
+                limits.FAILED_LOGINS_PER_ADDRESS,
+            )
+        )
+
+    def take(self, request: HttpRequest, name: str) -> float:
+        counters = self._counters(request, name)
+        for place, (limit, key) in enumerate(counters):
+            if wait := limit.take(key):
+                for earlier, its_key in counters[:place]:
+                    earlier.give_back(its_key)
+                return wait
+        return 0
+
+    def succeeded(self, request: HttpRequest, name: str) -> None:
+        for limit, key in self._counters(request, name):
+            limit.give_back(key)
+
+    def _counters(self, request: HttpRequest, name: str) -> list[tuple[RateLimit, str]]:
+        name, address = hashed(User.normalize_username(name.strip()).upper().casefold()), client_address(request)
+        return [(self._by_address, address), (self._by_both, name + address), (self._by_name, name)]
+
+
+throttle = LoginThrottle()
+
+
+def too_many_attempts(request: HttpRequest, seconds: float) -> HttpResponse:
+    count = ceil(seconds / 60)
+    message = ngettext(
+        "Too many wrong passwords. Try again in %(count)d minute.",
+        "Too many wrong passwords. Try again in %(count)d minutes.",
+        count,
+    )
+    response = refusal(request, 429, message % {"count": count})
+    response["Retry-After"] = ceil(seconds)
+    return response
+
+
+class LoginView(views.LoginView):
+    template_name = "accounts/login.html"
+    form_class = LoginForm
+
+    def post(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
+        name = request.POST.get("username", "")[:200]
+        if wait := throttle.take(request, name):
+            return too_many_attempts(request, wait)
+        form = self.get_form()
+        if not form.is_valid():
+            return self.form_invalid(form)
+        throttle.succeeded(request, name)
+        return self.form_valid(form)
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(**context, no_accounts=not User.objects.exists())
+
+
+class ResetView(views.PasswordResetConfirmView):
+    template_name = "accounts/password.html"
+    success_url = reverse_lazy("home")
+    post_reset_login = True
+
+    def get_user(self, uidb64: str) -> Any:
+        user = super().get_user(uidb64)
+        return user if user and user.is_active else None
+
+    def get_form(self, form_class: Any = None) -> Any:
+        return with_short_help(super().get_form(form_class))
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        messages.success(self.request, _("Your new password is set."))
+        return super().form_valid(form)
+
+    def render_to_response(self, context: dict[str, Any], **options: Any) -> HttpResponse:
+        return super().render_to_response(context, **options) if self.validlink else _dead_link(self.request)
+
+
+def with_short_help(form: Any) -> Any:
+    form.fields["new_password1"].help_text = password_help()
+    form.fields["new_password2"].help_text = ""
+    return form
+
+
+@login_not_required
+@never_cache
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    """Opening the link uses nothing up, because chat apps open links to show a preview."""
+    invitation = open_invitations().filter(secret_hash=hashed(secret)).first()
+    if invitation is None:
+        return _dead_link(request)
+    member = request.user if isinstance(request.user, User) else None
+    form = None if member else JoinForm(request.POST or None)
+    if request.method == "POST" and (form is None or form.is_valid()):
+        user = form.save(commit=False) if form else member
+        assert user is not None
+        try:
+            if not accept(invitation, user):
+                return _dead_link(request)
+        except IntegrityError:
+            if form is None:
+                raise
+            form.add_error("username", user.unique_error_message(User, ["username"]))
+        else:
+            login(request, user)
+            return redirect(invitation.next_page or "home")
+    return render(request, "accounts/join.html", {"invitation": invitation, "form": form})
+
+
+def _dead_link(request: HttpRequest) -> HttpResponse:
+    return refusal(request, 404, _("This link was used already, or has expired. Ask for a new one."))

@@ -1,0 +1,48 @@
+"""Decides whether a request gets in. Every view is closed unless it is marked `login_not_required`."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
+
+from jawabu.web.accounts.models import hashed
+from jawabu.web.base.errors import refusal, wants_json
+
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip")
+
+
+class Gate(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> None:
+        # A token is no way to manage accounts, so one that leaks cannot make itself a successor.
+        if (secret := bearer_secret(request)) and not request.path.startswith("/accounts/"):
+            request.user = (
+                User.objects.filter(tokens__secret_hash=hashed(secret), is_active=True).first() or request.user
+            )
+        request.must_log_in = not (request.user.is_authenticated or _is_open_to(request))  # type: ignore[attr-defined]
+
+    def process_view(self, request: HttpRequest, view: object, *arguments: object) -> HttpResponse | None:
+        if not getattr(view, "login_required", True) or not request.must_log_in:  # type: ignore[attr-defined]
+            return None
+        # A script would follow a redirect, and take the login page for a success.
+        from_script = request.headers.get("Sec-Fetch-Mode", "navigate") != "navigate"
+        if not (wants_json(request) or from_script or bearer_secret(request)):
+            return redirect_to_login(request.get_full_path())
+        response = refusal(request, 401, _("Log in, or send a valid API token as: Authorization: Bearer TOKEN"))
+        response["WWW-Authenticate"] = "Bearer"
+        return response
+
+
+def bearer_secret(request: HttpRequest) -> str:
+    scheme, _space, secret = request.headers.get("Authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+def _is_open_to(request: HttpRequest) -> bool:
+    """One person on their own machine needs no account. What came through a proxy came from elsewhere."""
+    return (
+        settings.JAWABU_ADDRESS.is_private
+        and not any(name in request.headers for name in _PROXY_HEADERS)
+        and not User.objects.exists()
+    )

@@ -1,0 +1,48 @@
+"""What an administrator does to accounts, from a page or from the terminal."""
+
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import default_token_generator
+from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+from django.utils.translation import gettext as _
+
+from jawabu.core.errors import UsageError
+from jawabu.web.accounts.models import Invitation, Token, hashed, new_secret
+from jawabu.web.limits import MAX_TOKENS_PER_USER
+
+
+def reset_path(user: User) -> str:
+    """It works until the person next logs in or sets a password."""
+    if not user.is_active:
+        raise UsageError(_("This account is deactivated. Activate it first."))
+    identity = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("accounts:reset", args=[identity, default_token_generator.make_token(user)])
+
+
+def create_token(user: User, name: str) -> tuple[Token, str]:
+    """Returns it with its secret, which cannot be had again."""
+    if user.tokens.count() >= MAX_TOKENS_PER_USER:
+        raise UsageError(_("This account has as many tokens as it may. Revoke one first."))
+    secret = f"jawabu_{new_secret()}"
+    return Token.objects.create(user=user, name=name[:100], secret_hash=hashed(secret)), secret
+
+
+@transaction.atomic
+def deactivate(user: User) -> None:
+    """Their work stays. Their logins, tokens and open invitations end for good."""
+    administrators = User.objects.select_for_update().filter(is_superuser=True, is_active=True).order_by("pk")
+    if list(administrators) == [user]:
+        raise UsageError(_("This is the only administrator. Make another one first."))
+    user.is_active = False
+    user.save(update_fields=["is_active"])
+    user.tokens.all().delete()
+    Invitation.objects.filter(created_by=user, accepted=None).delete()
+    theirs = [one.pk for one in Session.objects.iterator() if one.get_decoded().get("_auth_user_id") == str(user.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
+
+
+def activate(user: User) -> None:
+    user.is_active = True
+    user.save(update_fields=["is_active"])

@@ -1,0 +1,1 @@
+"""Answers from the index, as a page and as JSON."""

@@ -1,0 +1,1 @@
+"""What every page shares: its frame, its stylesheet, and the guards on a request."""

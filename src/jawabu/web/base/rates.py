@@ -1,0 +1,55 @@
+"""Limits on how often one client may do something. They are kept in memory, since the server is one process."""
+
+import threading
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable
+from ipaddress import IPv6Network
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from jawabu.web.address import as_ip
+
+
+class RateLimit:
+    """At most `count` events for each key in any `seconds`."""
+
+    def __init__(self, count: int, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
+        self._count, self._seconds, self._clock = count, seconds, clock
+        self._times: OrderedDict[Hashable, deque[float]] = OrderedDict()  # the longest idle comes first
+        self._lock = threading.Lock()
+
+    def take(self, key: Hashable) -> float:
+        """Counts an event and returns 0, or returns the seconds until one is allowed."""
+        with self._lock:
+            now = self._clock()
+            self._drop_idle(now - self._seconds)
+            times = self._times.setdefault(key, deque(maxlen=self._count))
+            if len(times) == self._count and (wait := times[0] + self._seconds - now) > 0:
+                return wait
+            times.append(now)
+            self._times.move_to_end(key)
+            return 0
+
+    def give_back(self, key: Hashable) -> None:
+        with self._lock:
+            if times := self._times.get(key):
+                times.pop()
+
+    def _drop_idle(self, since: float) -> None:
+        while self._times:
+            key, times = next(iter(self._times.items()))
+            if times and times[-1] > since:
+                return
+            del self._times[key]
+
+
+def client_address(request: HttpRequest) -> str:
+    """Behind a proxy, the last address that it forwards: the client may have written the others."""
+    number = as_ip(request.META.get("REMOTE_ADDR", ""))
+    if number and number.is_private and settings.JAWABU_ADDRESS.public_url:
+        number = as_ip(request.headers.get("X-Forwarded-For", "").rpartition(",")[2]) or number
+    if number and number.version == 6:  # one subscriber has a whole /64
+        return str(getattr(number, "ipv4_mapped", None) or IPv6Network((int(number), 64), strict=False))
+    return str(number)

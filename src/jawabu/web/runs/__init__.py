@@ -1,0 +1,1 @@
+"""The runs in a folder, their reports, and comparisons."""

@@ -1,0 +1,114 @@
+"""Django's settings for a server on loopback. Importing them writes nothing.
+
+`setup_django` puts in the stored secret key, and `serve` what follows from its options.
+"""
+
+import secrets
+
+import django_stubs_ext
+
+from jawabu.web import limits, studio
+from jawabu.web.address import Address
+from jawabu.web.database import database_settings
+
+django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
+
+_DAY = 24 * 60 * 60
+
+JAWABU_ADDRESS = Address()
+JAWABU_LIBRARY = None
+JAWABU_RUNS = None
+
+SECRET_KEY = secrets.token_urlsafe(50)
+ALLOWED_HOSTS = JAWABU_ADDRESS.allowed_hosts
+ROOT_URLCONF = "jawabu.web.urls"
+DATABASES = {"default": database_settings()}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "jawabu.web.base",
+    "jawabu.web.accounts",
+    "jawabu.web.ask",
+    "jawabu.web.runs",
+    *studio.APPS,
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "jawabu.web.base.guards.content_policy",
+    "jawabu.web.base.guards.known_host",
+    "django.middleware.gzip.GZipMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    # These two come before the CSRF check, which reads the body.
+    "jawabu.web.accounts.gate.Gate",
+    "jawabu.web.base.guards.SizeLimit",
+    "django.middleware.csrf.CsrfViewMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+FORM_RENDERER = "jawabu.web.base.forms.Renderer"
+
+STATIC_URL = "/static/"
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.InMemoryStorage"},
+    "staticfiles": {"BACKEND": "jawabu.web.base.assets.VersionedAssets"},
+}
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 60 * 60
+WHITENOISE_ALLOW_ALL_ORIGINS = False
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("ar", "العربية"), ("fr", "Français")]
+LANGUAGE_COOKIE_NAME = "jawabu_language"
+LANGUAGE_COOKIE_AGE = 365 * _DAY
+LANGUAGE_COOKIE_SAMESITE = "Lax"
+TIME_ZONE = "UTC"
+
+LOGIN_URL = "accounts:login"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "accounts:login"
+PASSWORD_RESET_TIMEOUT = limits.RESET_DAYS * _DAY
+AUTH_PASSWORD_VALIDATORS = [
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": limits.MIN_PASSWORD_CHARACTERS},
+    },
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+SESSION_COOKIE_NAME = "jawabu_session"
+SESSION_COOKIE_AGE = limits.SESSION_DAYS * _DAY
+CSRF_COOKIE_NAME = "jawabu_csrf"
+CSRF_FAILURE_VIEW = "jawabu.web.base.errors.csrf_failure"
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.MAX_REQUEST_BYTES
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"timed": {"format": "{asctime} {message}", "style": "{"}},
+    "handlers": {"errors": {"class": "logging.StreamHandler", "level": "ERROR", "formatter": "timed"}},
+    "loggers": {"django": {"handlers": ["errors"]}, "waitress": {"handlers": ["errors"]}},
+}
