@@ -1,0 +1,1 @@
+"""Translating a benchmark into other languages, as IrokoBench was made."""
