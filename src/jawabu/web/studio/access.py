@@ -1,0 +1,103 @@
+"""What one person may do in one project."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from jawabu.web.studio.changes import U
+from jawabu.web.studio.models import Membership, Project
+from jawabu.web.studio.workflows import MANAGER, Queue, Role, Workflow, workflows
+
+
+@dataclass(frozen=True)
+class Access:
+    user: User
+    project: Project
+    language: str = ""
+    """The one in the page's address, if it has one."""
+
+    @cached_property
+    def held(self) -> frozenset[tuple[str, str]]:
+        """Pairs of a role's name and a language. An administrator manages every project."""
+        rows = Membership.objects.filter(user=self.user, project=self.project).values_list("role", "language")
+        return frozenset([*rows, *([(MANAGER.name, "")] if self.user.is_superuser else [])])
+
+    @property
+    def workflow(self) -> Workflow:
+        return workflows()[self.project.workflow]
+
+    @cached_property
+    def project_languages(self) -> dict[str, str]:
+        return dict(self.workflow.languages(self.project))
+
+    @property
+    def manages(self) -> bool:
+        return (MANAGER.name, "") in self.held
+
+    def has(self, *roles: Role, language: str | None = None) -> bool:
+        """Any of the roles, in this language or the page's. On a page with no language, in any."""
+        wanted = self.language if language is None else language
+        return any(
+            (role.includes_managers and self.manages)
+            or any(name == role.name and (not wanted or held in ("", wanted)) for name, held in self.held)
+            for role in roles
+        )
+
+    def languages(self, *roles: Role) -> list[str]:
+        return [code for code in self.project_languages if self.has(*roles, language=code)]
+
+    @cached_property
+    def appointments(self) -> list[tuple[Role, str]]:
+        """Each role and language that this person may give or take."""
+        roles = self.workflow.all_roles.values()
+        return [
+            (role, language)
+            for role in roles
+            for language in (self.project_languages if role.per_language else [""])
+            if self.manages or self.has(*(boss for boss in roles if role in boss.appoints), language=language)
+        ]
+
+    @cached_property
+    def queues(self) -> Sequence[Queue]:
+        return self.workflow.queues(self)
+
+    @property
+    def tabs(self) -> list[tuple[object, str]]:
+        def shared(name: str) -> str:
+            return reverse(f"studio:{name}", args=[self.project.slug])
+
+        return [
+            (_("Overview"), shared("project")),
+            *self.workflow.tabs(self),
+            (_("Work done"), shared("people")),
+            *([(_("Team"), shared("team"))] if self.appointments else []),
+            *([(_("History"), shared("history")), (_("Settings"), shared("settings"))] if self.manages else []),
+        ]
+
+    def units(self, model: type[U]) -> QuerySet[U]:
+        """Those of this project, and of the page's language. Views reach units in no other way."""
+        units = model._default_manager.filter(project=self.project)
+        return units.filter(language=self.language) if self.language else units
+
+    def get(self, model: type[U], pk: int) -> U:
+        return get_object_or_404(self.units(model), pk=pk)
+
+    def url(self, name: str, **arguments: Any) -> str:
+        """Of one of the workflow's routes."""
+        return reverse(f"studio:{self.project.workflow}:{name}", kwargs={"slug": self.project.slug, **arguments})
+
+
+def access_to(user: User, slug: str, language: str = "") -> Access:
+    """To someone outside it, a project does not exist."""
+    access = Access(user, get_object_or_404(Project, slug=slug), language)
+    if not access.held or (language and language not in access.project_languages):
+        raise Http404
+    return access

@@ -1,0 +1,62 @@
+"""Assignments. A unit is claimed by one person at a time, and is free again when the claim runs out."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from jawabu.web.studio.changes import U
+from jawabu.web.studio.limits import CLAIM_LIFE
+from jawabu.web.studio.models import Skip, Unit
+from jawabu.web.studio.refusals import RefusedError
+
+
+def claim_next(queue: QuerySet[U], user: User) -> U | None:
+    """The unit of an ordered queue that the user already holds, or else its first free one. Skipped ones come last."""
+    skips = Skip.objects.filter(user=user, kind=queue.model.kind())
+    fresh = queue.exclude(pk__in=skips.values("unit_id"))
+    # Asked apart from the queue, or the database would walk all of the queue to find that none is held.
+    held = list(queue.model._default_manager.filter(claimed_by=user).values_list("pk", flat=True))
+    for candidates in (queue.filter(pk__in=held), fresh, queue):
+        while unit := candidates.filter(_free_for(user)).first():
+            # Someone who was offered the same unit may have been quicker, or have finished it already.
+            if _take(unit, user, version=unit.version):
+                if candidates is queue:
+                    skips.filter(unit_id__in=queue.values("pk")).delete()
+                return unit
+    return None
+
+
+def try_hold(unit: Unit, user: User) -> bool:
+    """Claim a unit that was opened by its address, or renew the claim. False while someone else holds it."""
+    return _take(unit, user)
+
+
+def hold(unit: Unit, user: User) -> None:
+    if not try_hold(unit, user):
+        raise RefusedError(_("Someone else is working on this item now, so it was not saved. Your text is kept."))
+
+
+def release(unit: Unit, user: User) -> None:
+    type(unit)._default_manager.filter(pk=unit.pk, claimed_by=user).update(claimed_by=None, claimed_until=None)
+
+
+@transaction.atomic
+def skip(unit: Unit, user: User) -> None:
+    release(unit, user)
+    Skip.objects.create(user=user, kind=unit.kind(), unit_id=unit.pk)
+
+
+def _free_for(user: User) -> Q:
+    return Q(claimed_by=None) | Q(claimed_by=user) | Q(claimed_until__lt=timezone.now())
+
+
+def _take(unit: Unit, user: User, **still: int) -> bool:
+    """One conditional update, which only one of two people can win."""
+    until = timezone.now() + CLAIM_LIFE
+    stored = type(unit)._default_manager.filter(_free_for(user), pk=unit.pk, **still)
+    if not stored.update(claimed_by=user, claimed_until=until):
+        return False
+    unit.claimed_by, unit.claimed_until = user, until
+    return True

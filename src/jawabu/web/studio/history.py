@@ -1,0 +1,87 @@
+"""Stored events, worded for a page."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Field, Model
+from django.utils.functional import Promise
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from jawabu.web.studio.access import Access
+from jawabu.web.studio.limits import ROWS_PER_PAGE
+from jawabu.web.studio.models import Event, Project, Unit
+
+_ACTIONS = {
+    "created": _("Project created"),
+    "configured": _("Settings changed"),
+    "imported": _("Imported"),
+    "appointed": _("Role given"),
+    "dismissed": _("Role taken away"),
+    "invited": _("Invitation made"),
+    "uninvited": _("Invitation withdrawn"),
+    "submitted": _("Handed in"),
+    "revised": _("Revised"),
+    "accepted": _("Accepted"),
+    "corrected": _("Corrected and accepted"),
+    "returned": _("Returned"),
+    "rejected": _("Rejected"),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    event: Event
+    action: str
+    changes: list[tuple[str, str, str]]
+    """A field's label, and its value before and after."""
+    url: str
+
+
+def entries_of(access: Access, unit: Unit | Project, *, after: int = 0) -> list[Entry]:
+    """The latest first. `after` is a version."""
+    own = (
+        unit.events.filter(kind="")
+        if isinstance(unit, Project)
+        else Event.objects.filter(kind=unit.kind(), unit_id=unit.pk)
+    )
+    return entries(access, own.filter(version__gt=after).select_related("actor").order_by("-pk")[:ROWS_PER_PAGE])
+
+
+def entries(access: Access, events: Iterable[Event], *, linked: bool = False) -> list[Entry]:
+    actions = _ACTIONS | dict(access.workflow.actions)
+    found = []
+    for event in events:
+        model: Any = apps.get_model(event.kind) if event.kind else Project
+        url = ""
+        if linked and event.unit_id:
+            url = access.workflow.unit_url(access.project, model, event.language, event.unit_id)
+        found.append(Entry(event, str(actions[event.action]), list(_changes(model, event.changes)), url))
+    return found
+
+
+def _changes(model: type[Model], changes: dict[str, list[Any]]) -> Iterator[tuple[str, str, str]]:
+    fields = {field.name: field for field in model._meta.fields}
+    for name, (before, after) in changes.items():
+        field = fields.get(name)
+        if isinstance(after, dict):  # several texts in one field
+            for key, text in after.items():
+                if text != (old := (before or {}).get(key)):
+                    yield key, _shown(None, old), _shown(None, text)
+        elif (before or after) and not (field and _is_bookkeeping(field)):
+            yield str(field.verbose_name) if field else name, _shown(field, before), _shown(field, after)
+
+
+def _is_bookkeeping(field: "Field[Any, Any]") -> bool:
+    """It has no label of its own, or it is the state, which the action already names."""
+    return field.name == "state" or not isinstance(field.verbose_name, Promise)
+
+
+def _shown(field: "Field[Any, Any] | None", value: object) -> str:
+    if isinstance(value, bool):
+        return gettext("Yes") if value else gettext("No")
+    if field and field.choices:
+        return str(dict(field.flatchoices).get(value, ""))
+    return "" if value is None else str(value)

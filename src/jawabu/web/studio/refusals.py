@@ -1,0 +1,42 @@
+"""Why a save was not made. Raising one undoes the request's writes, and the page keeps what was typed."""
+
+from typing import Any
+
+from django.forms import BaseForm
+from django.utils.translation import gettext as _
+
+from jawabu.web.studio.models import Project, Unit
+
+
+class RefusedError(Exception):
+    """Its arguments are sentences in the user's language."""
+
+    status = 422
+
+
+class ConflictError(RefusedError):
+    """The unit is no longer at the version that the form was made for."""
+
+    status = 409
+
+    def __init__(self, unit: Unit | Project, version: int) -> None:
+        super().__init__(
+            _("Someone changed this item after you opened it, so your version was not saved. Your text is kept."),
+            _("Read their changes below. Save again to replace them with yours."),
+        )
+        self.unit = unit
+        self.version = version
+
+
+def cleaned(form: BaseForm) -> dict[str, Any]:
+    """The form's values, or a refusal that names each fault."""
+    if form.is_valid():
+        return form.cleaned_data
+    labels = {field.name: field.label for field in form.visible_fields()}
+    raise RefusedError(
+        *(
+            f"{labels[name]}: {fault}" if name in labels else str(fault)
+            for name, faults in form.errors.items()
+            for fault in faults
+        )
+    )

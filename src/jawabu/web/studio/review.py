@@ -1,0 +1,74 @@
+"""The review loop: an author submits, and someone else accepts, corrects, rejects or returns."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from jawabu.web.studio.changes import change, check_version
+from jawabu.web.studio.claims import hold, release
+from jawabu.web.studio.forms import Text, VersionedForm
+from jawabu.web.studio.limits import MAX_COMMENT_CHARACTERS
+from jawabu.web.studio.models import State, Work
+from jawabu.web.studio.refusals import RefusedError
+
+
+class Decision(models.TextChoices):
+    ACCEPT = "accept"
+    RETURN = "return"
+    REJECT = "reject"
+
+
+_OUTCOMES = {Decision.ACCEPT: State.ACCEPTED, Decision.RETURN: State.RETURNED, Decision.REJECT: State.REJECTED}
+
+
+class DecisionForm(VersionedForm):
+    decision = forms.ChoiceField(choices=Decision.choices, widget=forms.HiddenInput)
+    comment = Text(label=_("Comment"), required=False, max_length=MAX_COMMENT_CHARACTERS)
+
+
+def submit(work: Work, author: User, *, version: int, **fields: Any) -> None:
+    """Hand in open work, or one's own work again: returned, or not yet reviewed."""
+    check_version(work, version)
+    if work.state == State.OPEN:
+        hold(work, author)
+    elif work.author_id != author.pk:
+        raise RefusedError(gettext("This item is someone else's work."))
+    elif work.state not in (State.SUBMITTED, State.RETURNED):
+        raise RefusedError(gettext("This item has been reviewed, and can no longer be edited."))
+    action = "submitted" if work.state == State.OPEN else "revised"
+    change(work, author, action, version=version, state=State.SUBMITTED, author=author, **fields)
+
+
+def decide(work: Work, reviewer: User, decision: str, *, version: int, comment: str = "", **corrections: Any) -> None:
+    """Accepting with changed fields is correcting. An earlier decision may be replaced."""
+    state = _OUTCOMES[Decision(decision)]
+    check_not_own(work, reviewer)
+    check_version(work, version)
+    if work.state == State.OPEN:
+        raise RefusedError(gettext("This item has not been handed in."))
+    if state == State.RETURNED and not comment:
+        raise RefusedError(gettext("Write a comment that says what to change."))
+    hold(work, reviewer)
+    corrected = state == State.ACCEPTED and any(getattr(work, name) != new for name, new in corrections.items())
+    action = "corrected" if corrected else state.value
+    change(
+        work,
+        reviewer,
+        action,
+        version=version,
+        note=comment,
+        state=state,
+        reviewer=reviewer,
+        comment=comment,
+        **corrections,
+    )
+    release(work, reviewer)
+
+
+def check_not_own(work: Work, user: User) -> None:
+    if work.author_id == user.pk:
+        raise RefusedError(gettext("This is your own work, so someone else has to review it."))

@@ -1,0 +1,42 @@
+"""A form that is sent twice, by a double click or after a lost reply, is saved once."""
+
+from collections.abc import Callable
+
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils import timezone
+
+from jawabu.core.hashing import digest
+from jawabu.web.studio.limits import RECEIPT_LIFE
+from jawabu.web.studio.models import Receipt
+
+_RECEIPTS_BETWEEN_SWEEPS = 1_000
+
+
+def save_once(request: HttpRequest, save: Callable[[], HttpResponse]) -> HttpResponse:
+    """Run `save` in one transaction. If it redirects, the same form sent again only redirects."""
+    with transaction.atomic():
+        if "once" not in request.POST:
+            return save()
+        key = _key(request)
+        try:
+            # The unique key makes a second request wait here until the first has finished.
+            with transaction.atomic():
+                receipt = Receipt.objects.create(key=key)
+        except IntegrityError:
+            return HttpResponseRedirect(Receipt.objects.get(key=key).location)
+        response = save()
+        if isinstance(response, HttpResponseRedirect):
+            Receipt.objects.filter(pk=receipt.pk).update(location=response.url)
+        else:
+            Receipt.objects.filter(pk=receipt.pk).delete()
+        if receipt.pk % _RECEIPTS_BETWEEN_SWEEPS == 0:
+            Receipt.objects.filter(at__lt=timezone.now() - RECEIPT_LIFE).delete()
+        return response
+
+
+def _key(request: HttpRequest) -> str:
+    """Includes what was typed: a form that is edited after the Back button is a new save, not a repeat."""
+    fields = {name: values for name, values in request.POST.lists() if name != "csrfmiddlewaretoken"}
+    files = [(file.name, file.size) for _, files in request.FILES.lists() for file in files]
+    return digest([request.user.pk, request.path, fields, files])

@@ -1,0 +1,44 @@
+"""How far a project is, and how much each person has done."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Count, QuerySet, Sum
+
+from jawabu.web.studio.models import State
+
+
+@dataclass
+class Tally:
+    name: str
+    language: str
+    states: Counter[str] = field(default_factory=Counter)
+    """Of the items that they wrote."""
+    accepted_words: int = 0
+    reviewed: int = 0
+
+
+def count_states(units: QuerySet[Any]) -> Counter[str]:
+    return Counter(dict(units.order_by().values_list("state").annotate(Count("*"))))
+
+
+def tallies(work: QuerySet[Any], only: User | None = None) -> list[Tally]:
+    """One for each person and language."""
+    written = work.filter(author=only) if only else work.filter(author__isnull=False)
+    reviewed = work.filter(reviewer=only) if only else work.filter(reviewer__isnull=False)
+    by_author = list(
+        written.order_by().values_list("language", "author", "state").annotate(items=Count("*"), total=Sum("words"))
+    )
+    by_reviewer = list(reviewed.order_by().values_list("language", "reviewer").annotate(items=Count("*")))
+    keys = {row[:2] for row in by_author + by_reviewer}
+    names = dict(User.objects.filter(pk__in={user for _, user in keys}).values_list("pk", "username"))
+    found = {(language, user): Tally(names[user], language) for language, user in keys}
+    for language, user, state, items, words in by_author:
+        found[language, user].states[state] = items
+        if state == State.ACCEPTED:
+            found[language, user].accepted_words = words
+    for language, user, items in by_reviewer:
+        found[language, user].reviewed = items
+    return sorted(found.values(), key=lambda tally: (tally.language, tally.name.casefold()))

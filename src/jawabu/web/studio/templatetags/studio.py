@@ -1,0 +1,53 @@
+"""Pieces of the studio's pages."""
+
+import secrets
+from collections import Counter
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from jawabu.web.studio.history import entries_of
+from jawabu.web.studio.models import Project, State, Unit
+
+register = template.Library()
+
+_TONES: dict[str, str] = {
+    State.SUBMITTED: "info",
+    State.RETURNED: "warning",
+    State.ACCEPTED: "success",
+    State.REJECTED: "error",
+}
+_DONE_FIRST = (State.ACCEPTED, State.SUBMITTED, State.RETURNED, State.REJECTED, State.OPEN)
+
+
+@register.simple_tag(takes_context=True)
+def tokens(context: template.Context, unit: Unit | Project | None = None) -> SafeString:
+    """What each form sends: CSRF's token, one that tells a repeat, and the version that it edits."""
+    fields = {"csrfmiddlewaretoken": context["csrf_token"], "once": secrets.token_urlsafe(12)}
+    fields |= {"version": unit.version} if unit else {}
+    return SafeString(
+        "".join(format_html('<input type="hidden" name="{}" value="{}">', *one) for one in fields.items())
+    )
+
+
+@register.simple_tag
+def state_badge(unit: Unit) -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', _TONES.get(unit.state, ""), unit.get_state_display())
+
+
+@register.inclusion_tag("studio/parts/history.html", takes_context=True)
+def unit_history(context: template.Context, unit: Unit) -> dict[str, Any]:
+    return {"entries": entries_of(context["access"], unit)}
+
+
+@register.inclusion_tag("studio/parts/progress.html")
+def progress_bar(counts: Counter[str]) -> dict[str, Any]:
+    """Drawn as SVG, whose widths need no inline style."""
+    parts, start = [], 0
+    for state in _DONE_FIRST:
+        if counts[state]:
+            parts.append({"label": state.label, "tone": _TONES.get(state, ""), "start": start, "count": counts[state]})
+            start += counts[state]
+    return {"parts": parts, "total": start or 1}

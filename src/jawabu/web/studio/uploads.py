@@ -1,0 +1,69 @@
+"""Files from a form, within the stated limits, as paths that jawabu's readers take."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.functional import lazy
+from django.utils.text import format_lazy
+from django.utils.translation import gettext as _
+
+from jawabu.core.errors import JawabuError
+from jawabu.core.files import writing_to
+from jawabu.core.limits import MEGABYTE
+from jawabu.web.studio.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_FILES
+
+
+class _FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class Files(forms.FileField):
+    """A list of files. Its help text states the limit, which save.js checks before it sends anything."""
+
+    def __init__(self, *, help_text: Any = "", max_bytes: int = MAX_UPLOAD_BYTES, **options: Any) -> None:
+        self.max_bytes = max_bytes
+        limit = lazy(_limit, str)(max_bytes)
+        widget = _FilesInput({"data-max-bytes": max_bytes, "data-max-files": MAX_UPLOAD_FILES, "data-limit": limit})
+        super().__init__(widget=widget, help_text=format_lazy("{} {}", help_text, limit), **options)
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        files = [super(Files, self).clean(file) for file in data or [None]]
+        files = [file for file in files if file]
+        if len(files) > MAX_UPLOAD_FILES or sum(file.size for file in files) > self.max_bytes:
+            raise forms.ValidationError(_limit(self.max_bytes))
+        return files
+
+
+def _limit(max_bytes: int) -> str:
+    return _("An upload can have up to %(files)d files and %(megabytes)d MB in all.") % {
+        "files": MAX_UPLOAD_FILES,
+        "megabytes": max_bytes // MEGABYTE,
+    }
+
+
+@contextmanager
+def on_disk(files: Sequence[UploadedFile]) -> Iterator[list[Path]]:
+    """Temporary copies under their own names. An error about one names it as the user knows it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = [Path(scratch, str(number), Path(str(file.name)).name) for number, file in enumerate(files)]
+        for file, path in zip(files, paths, strict=True):
+            with writing_to(path):
+                path.parent.mkdir()
+                with path.open("wb") as copy:
+                    copy.writelines(file.chunks())
+        try:
+            yield paths
+        except JawabuError as error:
+            raise type(error)(without_folders(error.cause, paths), without_folders(error.remedy, paths)) from error
+
+
+def without_folders(message: str, paths: Sequence[Path]) -> str:
+    for path in paths:
+        message = message.replace(f"{path.parent}{os.sep}", "")
+    return message

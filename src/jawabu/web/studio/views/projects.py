@@ -1,0 +1,103 @@
+"""The list of projects, a new one, and the pages that every project has."""
+
+import shutil
+from pathlib import Path
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db import IntegrityError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from jawabu.web.base.guards import allow_upload
+from jawabu.web.studio.access import Access
+from jawabu.web.studio.changes import record
+from jawabu.web.studio.downloads import download
+from jawabu.web.studio.forms import ProjectForm, SettingsForm, VersionedForm
+from jawabu.web.studio.history import entries
+from jawabu.web.studio.limits import MAX_UPLOAD_BYTES, ROWS_PER_PAGE
+from jawabu.web.studio.members import appoint
+from jawabu.web.studio.models import Project
+from jawabu.web.studio.refusals import ConflictError, cleaned
+from jawabu.web.studio.routes import page
+from jawabu.web.studio.submits import save_once
+from jawabu.web.studio.workflows import MANAGER, workflows
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    user = request.user
+    if not isinstance(user, User):
+        return render(request, "studio/no_accounts.html")
+    projects = Project.objects.all() if user.is_superuser else Project.objects.filter(memberships__user=user).distinct()
+    accesses = [Access(user, project) for project in projects.order_by("-pk")]
+    return render(request, "studio/home.html", {"accesses": accesses, "workflows": workflows().values()})
+
+
+@allow_upload(MAX_UPLOAD_BYTES)
+def new_project(request: HttpRequest, name: str) -> HttpResponse:
+    user = request.user
+    if not (isinstance(user, User) and user.is_superuser):
+        raise PermissionDenied
+    if not (workflow := workflows().get(name)):
+        raise Http404
+    form = workflow.form(request.POST, request.FILES) if request.method == "POST" else workflow.form()
+
+    def show() -> HttpResponse:
+        return render(request, "studio/new.html", {"form": form, "workflow": workflow})
+
+    if not form.is_bound:
+        return show()
+    valid = form.is_valid()  # reads the uploads, before the transaction
+    try:
+        return save_once(request, lambda: redirect(_create(form, name, user)) if valid else show())
+    except IntegrityError:
+        form.add_error("slug", _("Another project has this short name."))
+        return show()
+
+
+def _create(form: ProjectForm, workflow: str, user: User) -> Project:
+    project = Project.objects.create(
+        workflow=workflow, **{name: form.cleaned_data[name] for name in ProjectForm.base_fields}
+    )
+    record(project, user, "created")
+    appoint(project, user, MANAGER.name, "", by=user)
+    form.set_up(project, user)
+    return project
+
+
+def overview(request: HttpRequest, access: Access) -> HttpResponse:
+    return access.workflow.page(request, access)
+
+
+def settings(request: HttpRequest, access: Access) -> HttpResponse:
+    project = access.project
+    stored = {name: getattr(project, name) for name in SettingsForm.base_fields}
+    if request.method == "GET":
+        form = SettingsForm(initial=stored)
+        return page(request, access, "studio/settings.html", form=form)
+    values = cleaned(SettingsForm(request.POST))
+    version = cleaned(VersionedForm(request.POST))["version"]
+    if not Project.objects.filter(pk=project.pk, version=version).update(version=version + 1, **values):
+        raise ConflictError(Project.objects.get(pk=project.pk), version)
+    changes = {name: [stored[name], new] for name, new in values.items() if new != stored[name]}
+    record(project, access.user, "configured", changes=changes, version=version + 1)
+    messages.success(request, _("The settings are saved."))
+    return redirect(project)
+
+
+def history(request: HttpRequest, access: Access) -> HttpResponse:
+    events = access.project.events.select_related("actor").order_by("-pk")
+    shown = Paginator(events, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    return page(request, access, "studio/history.html", shown=shown, entries=entries(access, shown, linked=True))
+
+
+def export(request: HttpRequest, access: Access) -> HttpResponse:
+    def write(archive: Path) -> None:
+        folder = archive.with_suffix("")
+        access.workflow.export(access.project, folder)
+        shutil.make_archive(str(folder), "zip", folder.parent, folder.name)
+
+    return download(f"{access.project.slug}.zip", write)
