@@ -14,7 +14,7 @@ from jawabu.data.readers.ids import cell_id, read_ids
 from jawabu.data.readers.reading_cells import Span, cell_offsets, cell_spans, with_offsets
 from jawabu.data.squad_rows import ANSWER, flattened, is_nested
 from jawabu.data.tables import Row, Table, read_table
-from jawabu.data.tables.cells import cell_text, is_blank
+from jawabu.data.tables.cells import is_blank
 
 CONTEXT = ("context", "passage", "paragraph", "السياق", "الفقرة", "النص")
 QUESTION = ("question", "question_text", "السؤال", "سؤال", "question_lang")
@@ -59,12 +59,16 @@ def reading_file(table: Table) -> ReadingFile:
     table = flattened(table) if nested else table
     reader = _Reader(table, nested)
     ids, renamed = _nested_ids(table) if nested else (read_ids(table), 0)
-    read = [reader.read(row, id) for row, id in zip(table.rows, ids, strict=True)]
+    read = [reader.read(row, id) for row, id in zip(table.rows, ids, strict=True) if not reader.skips(row)]
     if not reader.saw_gold:
         raise table.error("no question has an answer", f"Fill in the answers. {_TO_MARK}")
-    note = f"{renamed:,} questions repeat an earlier id, and are told apart by #2, #3 and so on after it."
+    counts = {
+        "repeat an earlier id, and are told apart by #2, #3 and so on after it": renamed,
+        "have no passage, and are left out": len(ids) - len(read),
+    }
+    notes = tuple(f"{count:,} of {len(ids):,} questions {what}." for what, count in counts.items() if count)
     extras = {item.id: fields for item, fields in read if fields}
-    return ReadingFile(tuple(item for item, _ in read), extras, nested, (note,) * bool(renamed))
+    return ReadingFile(tuple(item for item, _ in read), extras, nested, notes)
 
 
 def _nested_ids(table: Table) -> tuple[list[str], int]:
@@ -97,13 +101,15 @@ class _Reader:
         self._starts = table.find(*STARTS)
         self._answer_type = table.find(*qa_labels.ANSWER_TYPE)
         self._difficulty = table.find(*qa_labels.DIFFICULTY)
-        # AfriQA's files have questions for which no passage was found.
-        self._may_be_empty = nested or self._question == "question_lang"
         self._used = {
             *(table.find("id"), self._context, self._question, self._title, *self._answers, self._starts),
             *(self._impossible, self._answerable),
         }
         self.saw_gold = False
+
+    def skips(self, row: Row) -> bool:
+        """AfriQA lists the questions for which no passage was found. That does not make them unanswerable."""
+        return self._question == "question_lang" and not (row.has(self._context) and row.has(self._question))
 
     def read(self, row: Row, id: str) -> tuple[ReadingItem, dict[str, object]]:
         context = self._text(row, self._context)
@@ -128,10 +134,9 @@ class _Reader:
         return item, extras
 
     def _text(self, row: Row, column: str) -> str:
-        if self._may_be_empty and column in row.cells and not row.has(column):
-            cell = row.cells[column]
-            return cell_text(cell) if isinstance(cell, str) else ""
-        return row.text(column)
+        """An empty cell is a slip to mend. A published nested file has to be taken as it is."""
+        cell = row.cells.get(column)
+        return cell if self._nested and isinstance(cell, str) and is_blank(cell) else row.text(column)
 
     def _spans(self, row: Row, context: str) -> list[Span]:
         impossible = self._is_impossible(row)
