@@ -7,6 +7,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from jawabu.core.errors import UsageError
+from jawabu.core.files import atomic_text
+from jawabu.web.database import web_home
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
@@ -95,6 +97,17 @@ def origin(public_url: str) -> str:
         raise UsageError("--public-url has a path, but the server needs a host name of its own", remedy)
     usual = port in (None, {"http": 80, "https": 443}[parts.scheme])
     return f"{parts.scheme}://{_bracketed(name)}{'' if usual else f':{port}'}"
+
+
+def remember_url(url: str) -> None:
+    with atomic_text(web_home() / "url") as file:
+        file.write(url)
+
+
+def remembered_url() -> str:
+    """Where the server last ran, for the links that commands print."""
+    path = web_home() / "url"
+    return path.read_text(encoding="utf-8").strip() if path.exists() else Address().url
 
 
 def as_ip(host: str) -> IPv4Address | IPv6Address | None:

@@ -4,8 +4,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import dj_database_url
-
 from jawabu.core.errors import UsageError
 from jawabu.core.files import home
 from jawabu.web.limits import DATABASE_WAIT_SECONDS
@@ -36,6 +34,8 @@ def _sqlite() -> dict[str, Any]:
 
 
 def _postgresql(url: str) -> dict[str, Any]:
+    import dj_database_url
+
     # The URL may hold a password, so no message quotes it.
     if not url.startswith(("postgres://", "postgresql://")):
         raise UsageError("JAWABU_DATABASE_URL is not the URL of a PostgreSQL database", _REMEDY)

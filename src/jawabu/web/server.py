@@ -1,23 +1,107 @@
 """`jawabu.serve`."""
 
+import logging
 from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
 
-from jawabu.web.address import Address, origin
+from jawabu.core.errors import UsageError
+from jawabu.core.options import PathName, check_positive, optional_path
+from jawabu.web.address import DEFAULT_HOST, DEFAULT_PORT, Address, as_ip, origin, remember_url
 from jawabu.web.setup import setup_django
+
+_log = logging.getLogger("jawabu")
 
 
 def serve(
-    *, host: str = "127.0.0.1", port: int = 8000, public_url: str | None = None, ready: Callable[[str], None] = print
+    *,
+    index: PathName | None = None,
+    model: str | None = None,
+    runs: PathName | None = None,
+    host: str = DEFAULT_HOST,
+    port: int = DEFAULT_PORT,
+    public_url: str | None = None,
+    questions_per_minute: int | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    device: str | None = None,
+    dtype: str | None = None,
+    trust_remote_code: bool = False,
+    cache: bool = True,
+    ready: Callable[[Address], object] | None = None,
 ) -> None:
+    """Run the web app until it is interrupted. `ready` is called once it takes requests."""
+    check_positive(questions_per_minute=questions_per_minute)
+    if model is not None and index is None:
+        raise UsageError("--model needs passages to answer from", "Add --index DIR.")
+    runs_folder = _runs_folder(runs)
+    public_url = None if public_url is None else origin(public_url)
     setup_django("jawabu serve")
-    from django.conf import settings
+    from django.core.management import call_command
 
     from jawabu.web.listener import bind, http_server
+    from jawabu.web.runs.folder import RunsFolder
 
-    listening = bind(host, port)
-    address = Address(host, listening.getsockname()[1], public_url and origin(public_url))
-    for name, value in address.django_settings().items():
+    host = host.strip("[] ").lower()
+    with ExitStack() as resources:
+        listening = resources.enter_context(bind(host, port))
+        address = Address(host, listening.getsockname()[1], public_url)
+        library = None
+        if folder := optional_path(index):
+            from jawabu.answering.answerer import Answerer
+            from jawabu.web.ask.library import Library, LiveIndex
+
+            local: dict[str, Any] = {"device": device, "trust_remote_code": trust_remote_code}
+            live_index = LiveIndex(folder, **local)
+            answerer = Answerer(model, base_url=base_url, api_key_env=api_key_env, dtype=dtype, cache=cache, **local)
+            resources.enter_context(closing(answerer))
+            library = Library(live_index, answerer, has_model=model is not None, per_minute=questions_per_minute)
+            library.warm_up()
+        _configure(address, JAWABU_LIBRARY=library, JAWABU_RUNS=runs_folder and RunsFolder(runs_folder))
+        call_command("clearsessions")
+        remember_url(address.url)
+        _warn_of(address)
+        server = http_server(listening, https=address.is_https)
+        if ready:
+            ready(address)
+        server.run()
+
+
+def check_deployment(*, host: str = DEFAULT_HOST, public_url: str | None = None) -> list[str]:
+    """What Django's deployment check finds in a server with these options."""
+    address = Address(host, public_url=None if public_url is None else origin(public_url))
+    setup_django("jawabu serve")
+    from django.core.checks import run_checks
+
+    _configure(address)
+    return [f"{problem.id}: {problem.msg}" for problem in run_checks(include_deployment_checks=True)]
+
+
+def _runs_folder(runs: PathName | None) -> Path | None:
+    folder = optional_path(runs)
+    # The first evaluation will make ./runs.
+    if folder and not folder.is_dir() and (folder.exists() or folder.resolve() != Path("runs").resolve()):
+        raise UsageError(f"--runs names {folder}, which is not a folder", "Name the folder that holds the runs.")
+    return folder
+
+
+def _configure(address: Address, **more: object) -> None:
+    from django.conf import settings
+
+    for name, value in (address.django_settings() | more).items():
         setattr(settings, name, value)
-    server = http_server(listening, https=address.is_https)
-    ready(address.local_url)
-    server.run()
+
+
+def _warn_of(address: Address) -> None:
+    from django.contrib.auth.models import User
+
+    if address.is_private:
+        return
+    if not User.objects.exists():
+        _log.warning("nobody can log in yet. Make the first administrator with: jawabu users create NAME --admin")
+    number = as_ip(address.host)
+    if not address.is_https:
+        _log.warning("without HTTPS, passwords cross the network in the clear. See docs/deploying.md.")
+    elif number and not number.is_loopback:
+        _log.warning(f"port {address.port} speaks plain HTTP: let only the proxy reach it.")

@@ -51,7 +51,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     # These two come before the CSRF check, which reads the body.
     "jawabu.web.accounts.gate.Gate",
-    "jawabu.web.base.guards.SizeLimit",
+    "jawabu.web.base.guards.Limits",
     "django.middleware.csrf.CsrfViewMiddleware",
 ]
 TEMPLATES = [

@@ -9,6 +9,7 @@ from filelock import FileLock
 from jawabu.core.errors import StorageError, UsageError
 from jawabu.core.extras import require_extra
 from jawabu.core.files import atomic_text, writing_to
+from jawabu.web.database import web_home
 
 _SETTINGS = "jawabu.web.settings"
 
@@ -18,8 +19,6 @@ def setup_django(needed_for: str = "the web app", *, migrate: bool = True) -> No
     require_extra("web", needed_for, also=("dj_database_url", "django_stubs_ext", "psycopg", "waitress", "whitenoise"))
     import django
     from django.conf import settings
-
-    from jawabu.web.database import web_home
 
     if not settings.configured:
         os.environ["DJANGO_SETTINGS_MODULE"] = _SETTINGS

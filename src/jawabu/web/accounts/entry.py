@@ -16,7 +16,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 
 from jawabu.web import limits
-from jawabu.web.accounts.forms import JoinForm, LoginForm, password_help
+from jawabu.web.accounts.forms import NAME_TAKEN, JoinForm, LoginForm, name_key, password_help
 from jawabu.web.accounts.invitations import accept, open_invitations
 from jawabu.web.accounts.models import hashed
 from jawabu.web.base.errors import refusal
@@ -50,7 +50,7 @@ class LoginThrottle:
             limit.give_back(key)
 
     def _counters(self, request: HttpRequest, name: str) -> list[tuple[RateLimit, str]]:
-        name, address = hashed(User.normalize_username(name.strip()).upper().casefold()), client_address(request)
+        name, address = hashed(name_key(name)), client_address(request)
         return [(self._by_address, address), (self._by_both, name + address), (self._by_name, name)]
 
 
@@ -74,7 +74,7 @@ class LoginView(views.LoginView):
     form_class = LoginForm
 
     def post(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
-        name = request.POST.get("username", "")[:200]
+        name = request.POST.get("username", "").strip()[:200]
         if wait := throttle.take(request, name):
             return too_many_attempts(request, wait)
         form = self.get_form()
@@ -123,7 +123,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     member = request.user if isinstance(request.user, User) else None
     form = None if member else JoinForm(request.POST or None)
     if request.method == "POST" and (form is None or form.is_valid()):
-        user = form.save(commit=False) if form else member
+        user = form.new_user() if form else member
         assert user is not None
         try:
             if not accept(invitation, user):
@@ -131,7 +131,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         except IntegrityError:
             if form is None:
                 raise
-            form.add_error("username", user.unique_error_message(User, ["username"]))
+            form.add_error("username", NAME_TAKEN)
         else:
             login(request, user)
             return redirect(invitation.next_page or "home")

@@ -2,12 +2,18 @@
 
 from typing import Any
 
+import regex
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, SetPasswordMixin, UsernameField
 from django.contrib.auth.models import User
+from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
 from jawabu.web.limits import MIN_PASSWORD_CHARACTERS
+
+NAME_TAKEN = _("Somebody has this username already.")
+
+_USERNAME = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]*")
 
 
 def password_help() -> str:
@@ -16,10 +22,16 @@ def password_help() -> str:
     }
 
 
-def find_user(name: str) -> User | None:
+def name_key(name: str) -> str:
     """Phones capitalise the first letter, so case does not matter."""
-    name = User.normalize_username(name.strip())
-    return User.objects.filter(username=name).first() or User.objects.filter(username__iexact=name).first()
+    return User.normalize_username(name.strip()).casefold()
+
+
+def find_user(name: str) -> User | None:
+    key = name_key(name)
+    # Compared here, because SQLite knows the case of ASCII letters only.
+    numbers = [number for number, known in User.objects.values_list("pk", "username") if name_key(known) == key]
+    return User.objects.filter(pk__in=numbers).order_by("pk").first()
 
 
 class LoginForm(AuthenticationForm):
@@ -27,18 +39,53 @@ class LoginForm(AuthenticationForm):
         "invalid_login": _("The username or the password is wrong.")
     }
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields["username"].widget.attrs["dir"] = "auto"
+
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
         return user.username if (user := find_user(name)) else name
 
 
-class JoinForm(UserCreationForm[User]):
+class JoinForm(forms.Form):
+    """Django's own form refuses a name with a tone mark or an Arabic vowel."""
+
+    username = UsernameField(
+        label=_("Username"),
+        help_text=_("Your team sees it. Letters of any script and digits, with no spaces."),
+        max_length=60,
+        widget=forms.TextInput({"dir": "auto", "autofocus": True}),
+    )
+    password1, password2 = SetPasswordMixin.create_password_fields(_("Password"), _("The password again"))
+
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.fields["username"].help_text = _("Your team sees it. Letters of any script and digits, with no spaces.")
-        self.fields["username"].widget.attrs["dir"] = "auto"
         self.fields["password1"].help_text = password_help()
         self.fields["password2"].help_text = ""
+
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if not _USERNAME.fullmatch(name):
+            raise forms.ValidationError(_("A username has letters, digits and . _ - @ only, with no spaces."))
+        if find_user(name):
+            raise forms.ValidationError(NAME_TAKEN)
+        return name
+
+    def clean_password1(self) -> str:
+        password: str = self.cleaned_data["password1"]
+        validate_password(password, User(username=self.cleaned_data.get("username", "")))
+        return password
+
+    def clean_password2(self) -> None:
+        if self.cleaned_data["password2"] != self.data.get("password1"):
+            raise forms.ValidationError(_("The two passwords differ."))
+
+    def new_user(self) -> User:
+        """Not yet saved."""
+        user = User(username=self.cleaned_data["username"])
+        user.set_password(self.cleaned_data["password1"])
+        return user
 
 
 class InviteForm(forms.Form):

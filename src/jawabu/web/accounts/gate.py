@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 
 from jawabu.web.accounts.models import hashed
@@ -20,7 +21,9 @@ class Gate(MiddlewareMixin):
             request.user = (
                 User.objects.filter(tokens__secret_hash=hashed(secret), is_active=True).first() or request.user
             )
-        request.must_log_in = not (request.user.is_authenticated or _is_open_to(request))  # type: ignore[attr-defined]
+        request.must_log_in = SimpleLazyObject(  # type: ignore[attr-defined]
+            lambda: not (request.user.is_authenticated or _is_open_to(request))
+        )
 
     def process_view(self, request: HttpRequest, view: object, *arguments: object) -> HttpResponse | None:
         if not getattr(view, "login_required", True) or not request.must_log_in:  # type: ignore[attr-defined]

@@ -15,14 +15,14 @@ from jawabu.web.limits import MAX_TOKENS_PER_USER
 
 def reset_path(user: User) -> str:
     """It works until the person next logs in or sets a password."""
-    if not user.is_active:
-        raise UsageError(_("This account is deactivated. Activate it first."))
+    _check_active(user)
     identity = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("accounts:reset", args=[identity, default_token_generator.make_token(user)])
 
 
 def create_token(user: User, name: str) -> tuple[Token, str]:
     """Returns it with its secret, which cannot be had again."""
+    _check_active(user)
     if user.tokens.count() >= MAX_TOKENS_PER_USER:
         raise UsageError(_("This account has as many tokens as it may. Revoke one first."))
     secret = f"jawabu_{new_secret()}"
@@ -32,9 +32,7 @@ def create_token(user: User, name: str) -> tuple[Token, str]:
 @transaction.atomic
 def deactivate(user: User) -> None:
     """Their work stays. Their logins, tokens and open invitations end for good."""
-    administrators = User.objects.select_for_update().filter(is_superuser=True, is_active=True).order_by("pk")
-    if list(administrators) == [user]:
-        raise UsageError(_("This is the only administrator. Make another one first."))
+    _keep_an_administrator_beside(user)
     user.is_active = False
     user.save(update_fields=["is_active"])
     user.tokens.all().delete()
@@ -46,3 +44,23 @@ def deactivate(user: User) -> None:
 def activate(user: User) -> None:
     user.is_active = True
     user.save(update_fields=["is_active"])
+
+
+@transaction.atomic
+def set_administrator(user: User, administrator: bool) -> None:
+    if not administrator:
+        _keep_an_administrator_beside(user)
+        Invitation.objects.filter(created_by=user, accepted=None, administrator=True).delete()
+    user.is_superuser = administrator
+    user.save(update_fields=["is_superuser"])
+
+
+def _keep_an_administrator_beside(user: User) -> None:
+    administrators = User.objects.select_for_update().filter(is_superuser=True, is_active=True).order_by("pk")
+    if list(administrators) == [user]:
+        raise UsageError(_("This is the only administrator. Make another one first."))
+
+
+def _check_active(user: User) -> None:
+    if not user.is_active:
+        raise UsageError(_("This account is deactivated. Activate it first."))

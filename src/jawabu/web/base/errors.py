@@ -21,18 +21,15 @@ def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
     return render(request, "base/refusal.html", context, status=status)
 
 
-def wait_message(seconds: float) -> str:
+def too_many(request: HttpRequest, seconds: float) -> HttpResponse:
     count = ceil(seconds)
-    return ngettext(
+    message = ngettext(
         "Too many requests. Try again in %(count)d second.",
         "Too many requests. Try again in %(count)d seconds.",
         count,
-    ) % {"count": count}
-
-
-def too_many(request: HttpRequest, seconds: float) -> HttpResponse:
-    response = refusal(request, 429, wait_message(seconds))
-    response["Retry-After"] = ceil(seconds)
+    )
+    response = refusal(request, 429, message % {"count": count})
+    response["Retry-After"] = count
     return response
 
 

@@ -11,7 +11,8 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
 from jawabu.core.limits import MEGABYTE
-from jawabu.web.base.errors import refusal
+from jawabu.web.base.errors import refusal, too_many
+from jawabu.web.base.rates import TooManyError
 from jawabu.web.limits import MAX_REQUEST_BYTES
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -61,7 +62,10 @@ def upload_bytes(view: object) -> int:
     return getattr(view, "max_upload_bytes", 0)
 
 
-class SizeLimit(MiddlewareMixin):
+class Limits(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        return too_many(request, exception.seconds) if isinstance(exception, TooManyError) else None
+
     def process_view(self, request: HttpRequest, view: object, *arguments: object) -> HttpResponse | None:
         if int(request.META.get("CONTENT_LENGTH") or 0) <= upload_bytes(view) + MAX_REQUEST_BYTES:
             return None

@@ -3,13 +3,40 @@
 import threading
 import time
 from collections import OrderedDict, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from ipaddress import IPv6Network
 
 from django.conf import settings
 from django.http import HttpRequest
 
 from jawabu.web.address import as_ip
+
+_SECONDS_UNTIL_A_PLACE = 5
+
+
+class TooManyError(Exception):
+    """Becomes a 429."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+class Queue:
+    """Lets `at_once` requests work and a few more wait, so that slow work never takes all the server's threads."""
+
+    def __init__(self, at_once: int, in_all: int) -> None:
+        self._turns, self._places = threading.Semaphore(at_once), threading.Semaphore(in_all)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        if not self._places.acquire(blocking=False):
+            raise TooManyError(_SECONDS_UNTIL_A_PLACE)
+        try:
+            with self._turns:
+                yield
+        finally:
+            self._places.release()
 
 
 class RateLimit:

@@ -1,0 +1,120 @@
+"""The JSON API."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern
+from django.utils.translation import gettext as _
+from ninja import NinjaAPI
+from ninja.errors import HttpError, ValidationError
+from ninja.utils import check_csrf
+
+from jawabu.core.errors import JawabuError
+from jawabu.core.version import __version__
+from jawabu.web.accounts.gate import bearer_secret
+from jawabu.web.ask.schemas import Answer, Found, Health, Problem, Question
+from jawabu.web.ask.views import question_too_long, status_of
+from jawabu.web.base.errors import refusal, too_many
+from jawabu.web.base.rates import TooManyError
+
+if TYPE_CHECKING:
+    from jawabu.web.ask.library import Library
+
+REFUSALS = {
+    400: "The body is not JSON.",
+    401: "This server needs a login or a token.",
+    403: "The request came from a page of another site, or has a login cookie and no CSRF token.",
+    404: "The server was started without --index.",
+    409: "The request does not fit this index: a condition that cannot be applied, or a retriever that needs vectors.",
+    413: "The body or the question is too long.",
+    422: "A field is missing, unknown or out of range.",
+    429: "Too many questions. Retry-After gives the seconds to wait.",
+    502: "The model failed.",
+}
+_PROBLEMS = dict.fromkeys(REFUSALS, Problem)
+_SEARCH_TOP_K = 10
+
+api = NinjaAPI(title="jawabu", version=__version__, urls_namespace="api", openapi_url=None, docs_url=None)
+
+
+@api.post("/ask", response={200: Answer} | _PROBLEMS, operation_id="ask", summary="Answer a question")
+def ask(request: HttpRequest, body: Question) -> HttpResponse:
+    """Replies as `jawabu ask --json` does."""
+    answer = _library(request).ask(request, body.question, body.top_k, retriever=body.retriever, where=body.where)
+    return _json(answer.to_json())
+
+
+@api.post("/search", response={200: Found} | _PROBLEMS, operation_id="search", summary="Find passages")
+def search(request: HttpRequest, body: Question) -> HttpResponse:
+    """Replies as `jawabu search --json` does."""
+    top_k = body.top_k or _SEARCH_TOP_K
+    return _json(_library(request).search(request, body.question, top_k, retriever=body.retriever, where=body.where))
+
+
+@api.get("/health", response={200: Health, 503: Problem}, operation_id="health", summary="Check the server")
+def health(request: HttpRequest) -> HttpResponse:
+    """Never needs a login. Gives 503 if the database does not answer."""
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return refusal(request, 503, "The database does not answer.")
+    return _json({"status": "ok"})
+
+
+@api.exception_handler(JawabuError)
+def _failed(request: HttpRequest, error: JawabuError) -> HttpResponse:
+    return refusal(request, status_of(error), str(error))
+
+
+@api.exception_handler(TooManyError)
+def _too_many(request: HttpRequest, error: TooManyError) -> HttpResponse:
+    return too_many(request, error.seconds)
+
+
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    # A location starts with "body" and the parameter's name.
+    problems = [(".".join(map(str, one["loc"][2:]))[:100] or "body", one) for one in error.errors[:10]]
+    if any(place == "question" and one["type"] == "string_too_long" for place, one in problems):
+        return question_too_long(request)
+    return refusal(request, 422, " ".join(f"{place}: {one['msg']}." for place, one in problems))
+
+
+def api_urls() -> tuple[list[Any], str, str]:
+    patterns, app, namespace = api.urls
+    routes = [one for one in patterns if isinstance(one, URLPattern) and one.name != "api-root"]
+    for route in routes:
+        if route.name == "health":
+            login_not_required(route.callback)
+    return routes, app, namespace
+
+
+def _library(request: HttpRequest) -> "Library":
+    _refuse_other_sites(request)
+    library: Library | None = settings.JAWABU_LIBRARY
+    if library is None:
+        raise HttpError(404, _("This server has no index. Start it with --index."))
+    return library
+
+
+def _refuse_other_sites(request: HttpRequest) -> None:
+    """Another site's page can send a POST with the user's cookies, but cannot add a header or choose its Origin."""
+    if bearer_secret(request):
+        return
+    if request.user.is_authenticated:
+        if check_csrf(request):
+            raise PermissionDenied(_("Send an API token, or the CSRF token that goes with your login."))
+    elif request.headers.get("Origin") not in (None, f"{request.scheme}://{request.get_host()}"):
+        raise PermissionDenied(_("Pages of other sites may not use this server."))
+
+
+def _json(document: object) -> HttpResponse:
+    """A lone surrogate in a model's reply becomes the escape that JSON reads back."""
+    body = json.dumps(document, ensure_ascii=False).encode(errors="backslashreplace")
+    return HttpResponse(body, content_type="application/json")

@@ -1,0 +1,99 @@
+"""The index that the server answers from, its reader, and the limits on asking."""
+
+import logging
+import threading
+from contextlib import nullcontext
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.http import HttpRequest
+
+from jawabu.core.errors import JawabuError
+from jawabu.models.options import ModelOptions
+from jawabu.retrieval.collection import Collection
+from jawabu.retrieval.index import Index
+from jawabu.retrieval.store.manifest import MANIFEST
+from jawabu.web import limits
+from jawabu.web.ask.fields import Fields, fields_of
+from jawabu.web.base.rates import Queue, RateLimit, TooManyError, client_address
+
+if TYPE_CHECKING:
+    from jawabu.answering.answerer import Answer, Answerer
+
+_log = logging.getLogger("jawabu")
+
+
+class Edition:
+    """The index as it was at one moment."""
+
+    def __init__(self, folder: Path, options: ModelOptions) -> None:
+        self._collection = Collection.open(folder)
+        self.index = Index(self._collection, options)
+
+    @cached_property
+    def fields(self) -> Fields:
+        return fields_of(self._collection)
+
+
+class LiveIndex:
+    """Opens the index again when its manifest is replaced, which is how every build and update ends."""
+
+    def __init__(self, folder: Path, *, device: str | None = None, trust_remote_code: bool = False) -> None:
+        self._folder = folder
+        self._options = ModelOptions(device=device, trust_remote_code=trust_remote_code)
+        self._lock = threading.Lock()
+        self._last_problem = ""
+        self._seen = self._stamp()
+        self._edition = Edition(folder, self._options)
+
+    def current(self) -> Edition:
+        stamp = self._stamp()
+        with self._lock:
+            if stamp != self._seen:
+                try:
+                    self._edition, self._seen = Edition(self._folder, self._options), stamp
+                except JawabuError as error:  # a copy may be half done, so the next request tries again
+                    if str(error) != self._last_problem:
+                        _log.warning(f"{error} Until then, answers come from the index as it was.")
+                    self._last_problem = str(error)
+            return self._edition
+
+    def _stamp(self) -> tuple[int, ...] | None:
+        try:
+            status = (self._folder / MANIFEST).stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+class Library:
+    def __init__(
+        self, index: LiveIndex, answerer: "Answerer", *, has_model: bool = False, per_minute: int | None = None
+    ) -> None:
+        self.current = index.current
+        self.model_name = answerer.name if has_model else None
+        self._answerer = answerer
+        usual = limits.MODEL_QUESTIONS_PER_MINUTE if has_model else limits.QUESTIONS_PER_MINUTE
+        self._rate = RateLimit(per_minute or usual, 60)
+        self._model_queue = Queue(limits.MAX_WAITING_FOR_MODEL, limits.MAX_WAITING_FOR_MODEL) if has_model else None
+
+    def warm_up(self) -> None:
+        """So that a missing model stops the command, and the first question waits for nothing."""
+        self._answerer.load()
+        self.current().index.search("jawabu 1 2 3")
+
+    def search(self, request: HttpRequest, question: str, top_k: int, **how: Any) -> dict[str, Any]:
+        self._count(request)
+        index = self.current().index
+        passages = index.search(question, top_k, **how)
+        return {"passages": [one.to_json() | {"matches": index.matches(one.text, question)} for one in passages]}
+
+    def ask(self, request: HttpRequest, question: str, top_k: int | None, **how: Any) -> "Answer":
+        self._count(request)
+        with self._model_queue.turn() if self._model_queue else nullcontext():
+            return self._answerer.ask(self.current().index, question, top_k=top_k, **how)
+
+    def _count(self, request: HttpRequest) -> None:
+        if wait := self._rate.take(request.user.pk or client_address(request)):
+            raise TooManyError(wait)

@@ -1,0 +1,103 @@
+"""The page that answers a question."""
+
+import logging
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_safe
+
+from jawabu.core.errors import JawabuError, UsageError
+from jawabu.core.limits import MAX_QUESTION_CHARACTERS
+from jawabu.text.languages import get_language
+from jawabu.web.base.errors import refusal
+from jawabu.web.limits import MAX_CONDITION_CHARACTERS, MAX_CONDITIONS
+
+_SIGNS = {
+    "=": gettext_lazy("is"),
+    "!=": gettext_lazy("is not"),
+    "~": gettext_lazy("contains"),
+    ">=": gettext_lazy("is at least"),
+    "<=": gettext_lazy("is at most"),
+}
+_SOURCE_COUNTS = ("3", "5", "10", "20")
+_log = logging.getLogger("jawabu")
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    """The first thing that this server has to show."""
+    if settings.JAWABU_LIBRARY or not (settings.JAWABU_RUNS or request.user.is_authenticated):
+        return ask_page(request)
+    return redirect("runs:list" if settings.JAWABU_RUNS else "/studio/")
+
+
+@require_safe
+def ask_page(request: HttpRequest) -> HttpResponse:
+    if (library := settings.JAWABU_LIBRARY) is None:
+        return render(request, "ask/no_index.html")
+    question, conditions = request.GET.get("q", "").strip(), _conditions(request)
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        return question_too_long(request)
+    if len(conditions) > MAX_CONDITIONS or any(len(one) > MAX_CONDITION_CHARACTERS for one in conditions):
+        return refusal(request, 413, _("There are too many filters, or one is too long."))
+    edition = library.current()
+    language = get_language(edition.index.language)
+    count = request.GET.get("top_k") if request.GET.get("top_k") in _SOURCE_COUNTS else None
+    context = _filters(edition.fields, conditions) | {
+        "question": question,
+        "size": f"{len(edition.index):,}",
+        "text_language": language.two_letter or language.code,
+        "model": library.model_name,
+        "counts": _SOURCE_COUNTS,
+        "count": count,
+    }
+    status = 200
+    # A link on another site fills the form in, but cannot spend the model's time or money.
+    if question and not (library.model_name and request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")):
+        from jawabu.web.ask.sources import sources_of
+
+        try:
+            answer = library.ask(request, question, int(count) if count else None, where=conditions)
+            context |= {"answer": answer, "sources": list(sources_of(answer, edition.index, question))}
+            context["cited"] = [source for source in context["sources"] if source.has_answer]
+        except JawabuError as error:
+            context["error"], status = str(error), status_of(error)
+    return render(request, "ask/ask.html", context, status=status)
+
+
+def question_too_long(request: HttpRequest) -> HttpResponse:
+    message = _("A question may have up to %(count)s characters.")
+    return refusal(request, 413, message % {"count": f"{MAX_QUESTION_CHARACTERS:,}"})
+
+
+def status_of(error: JawabuError) -> int:
+    """A request that does not fit this index, or else a failure of the model, which is logged."""
+    if isinstance(error, UsageError):
+        return 409
+    _log.warning(error)
+    return 502
+
+
+def _conditions(request: HttpRequest) -> list[str]:
+    conditions = [*request.GET.getlist("where")]
+    field, sign, value = (request.GET.get(name, "").strip() for name in ("field", "sign", "value"))
+    if field and value and sign in _SIGNS:
+        conditions.append(f"{field}{sign}{value}")
+    return [one for one in dict.fromkeys(conditions) if one and one not in request.GET.getlist("drop")]
+
+
+def _filters(fields: dict[str, list[str]], conditions: list[str]) -> dict[str, Any]:
+    """A menu shows one condition on its field. The others travel in hidden inputs."""
+    menus, hidden = [], list(conditions)
+    for name, values in fields.items():
+        if values:
+            options = {f"{name}={value}": value for value in values}
+            chosen = next((one for one in hidden if one in options), None)
+            hidden = [one for one in hidden if one != chosen]
+            menus.append({"name": name, "options": options.items(), "chosen": chosen})
+    names = list(dict.fromkeys([*fields, "title", "document", "id"]))
+    return {"conditions": conditions, "menus": menus, "hidden": hidden, "field_names": names, "signs": _SIGNS.items()}

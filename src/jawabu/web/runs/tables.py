@@ -1,0 +1,93 @@
+"""Runs and comparisons as the rows of a page."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from jawabu.evaluation.comparison import Comparison
+from jawabu.evaluation.records import Average, Result, Variant
+from jawabu.evaluation.run import Run
+from jawabu.metrics.intervals import rounded
+from jawabu.reporting.labels import language_label, variant_details
+
+Row = dict[str, Any]
+
+_HEADLINES = 3
+_NAMED_LANGUAGES = 4
+
+
+def summary(run: Run) -> Row:
+    """Each variant's average, or its result where it has one language."""
+    averages = {average.variant: average for average in run.averages if len(average.languages) > 1}
+    firsts = {result.variant: result for result in reversed(run.results)}
+    variants = list(dict.fromkeys(result.variant for result in run.results))
+    languages = list(dict.fromkeys(result.language for result in run.results))
+    scores = [_score(averages.get(variant) or firsts[variant], variants) for variant in variants[:_HEADLINES]]
+    return {
+        "model": run.model.get("name", ""),
+        "date": run.created[:10],
+        "incomplete": run.incomplete,
+        "languages": ", ".join(languages[:_NAMED_LANGUAGES]),
+        "more_languages": max(0, len(languages) - _NAMED_LANGUAGES),
+        "scores": scores,
+        "more_scores": len(variants) - len(scores),
+    }
+
+
+def results(run: Run) -> Iterator[Row]:
+    variants = list(dict.fromkeys(result.variant for result in run.results))
+    for variant in variants:
+        rows: list[Result | Average] = [*run.results, *(one for one in run.averages if len(one.languages) > 1)]
+        yield from (_score(row, variants) for row in rows if row.variant == variant)
+
+
+def differences(comparison: Comparison) -> Iterator[Row]:
+    variants = {variant for row in comparison.comparisons for variant in (row.variant, row.against)}
+    for old, new in dict.fromkeys((row.against, row.variant) for row in comparison.comparisons):
+        before, after = _title(old, variants), _title(new, variants)
+        for row in (*comparison.comparisons, *(one for one in comparison.averages if len(one.languages) > 1)):
+            if (row.against, row.variant) == (old, new):
+                change, is_average = row.difference, len(row.languages) > 1
+                yield {
+                    "group": f"{after if old == new else f'{before} → {after}'} · {row.metric}",
+                    "label": _mean_of(row.languages) if is_average else language_label(row.language),
+                    "is_average": is_average,
+                    "n": str(row.n),
+                    "first": str(rounded(row.first)),
+                    "second": str(rounded(row.second)),
+                    "change": f"{rounded(change.value):+}",
+                    "interval": f"[{rounded(change.low):+}, {rounded(change.high):+}]",
+                    "p": "<0.001" if row.p_adjusted < 0.001 else f"{row.p_adjusted:.3f}",
+                    "better": row.significant and change.value > 0,
+                    "worse": row.significant and change.value < 0,
+                    "incomplete": row.incomplete,
+                }
+
+
+def shared_metrics(first: Run, second: Run) -> list[str]:
+    theirs = {(result.task, name) for result in second.results for name in result.metrics}
+    return list(dict.fromkeys(name for one in first.results for name in one.metrics if (one.task, name) in theirs))
+
+
+def _score(row: Result | Average, variants: Collection[Variant]) -> Row:
+    score, title = row.score, _title(row.variant, variants)
+    return {
+        "title": title,
+        "group": " · ".join([title, *list(row.metrics)[:1]]),
+        "label": _mean_of(row.languages) if isinstance(row, Average) else language_label(row.language),
+        "is_average": isinstance(row, Average),
+        "n": str(row.n),
+        "value": str(rounded(score.value)) if score else "",
+        "interval": f"[{rounded(score.low)}, {rounded(score.high)}]" if score else "",
+        "at_chance": row.at_chance,
+        "incomplete": row.incomplete,
+    }
+
+
+def _title(variant: Variant, among: Collection[Variant]) -> str:
+    return ", ".join([variant.task, *variant_details(variant, among)])
+
+
+def _mean_of(languages: Collection[str]) -> str:
+    return _("Mean of %(count)d languages") % {"count": len(languages)}
