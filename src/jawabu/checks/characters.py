@@ -1,0 +1,129 @@
+"""Checks of the characters in one item's text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+
+import regex
+
+from jawabu.checks.findings import Hit, check
+from jawabu.checks.parts import all_texts
+from jawabu.checks.writing import Writing
+from jawabu.data.items import Item
+
+_CYRILLIC = dict(zip("аеорсухіјѕԁһԛԝкԑєәАВЕКМНОРСТУХІЈЅԐЄӘ", "aeopcyxijsdhqwkɛɛəABEKMHOPCTYXIJSƐƐƏ", strict=True))
+_GREEK = dict(zip("οιυνρκαεϵγηͻϽΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "oiʋvpkaɛɛɣŋɔƆABEZHIKMNOPTYX", strict=True))
+_LATIN_FOR = _CYRILLIC | _GREEK | {"ↄ": "ɔ", "Ↄ": "Ɔ", "כ": "ɔ", "ᴐ": "ɔ", "ℇ": "Ɛ", "օ": "o", "ս": "u"}
+_CYRILLIC_FOR = {latin: letter for letter, latin in reversed(_CYRILLIC.items()) if latin.isascii()}
+_IN_FORMULAS = "ιυνρκαεϵγη"
+_ARABIC_FOR = {"ی": "ي", "ک": "ك", "ہ": "ه", "ھ": "ه", "ۃ": "ة"}
+
+_ANY_LOOK_ALIKE = re.compile(f"[{''.join(_LATIN_FOR)}]")
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+_LATIN = regex.compile(r"\p{Latin}")
+_CYRILLIC_LETTER = regex.compile(r"\p{Cyrillic}")
+_TRULY_FOREIGN = regex.compile(
+    rf"(?V1)[[\p{{Cyrillic}}\p{{Greek}}\p{{Hebrew}}\p{{Armenian}}]--[{''.join(_LATIN_FOR)}]]"
+)
+_PERSIAN = re.compile("[پچژگ]")
+
+_CODE_PAGES = ("cp1252", "latin-1", "cp1256", "mac-roman")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]{2,}")
+_LOST = re.compile(r"[\ufffd\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]")
+# What real text is made of. A run that decodes to anything else did so by chance.
+_PLAUSIBLE = regex.compile(
+    r"[\xa0-\u017f\u0181-\u01b4\u0250-\u0292\u02bc\u0300-\u0331\u0410-\u044f\u0510\u0511\u060c-\u0670\u1200-\u137f"
+    r"\u1e00-\u1eff\u2010-\u2026\u20a0-\u20bf\u2212\ua500-\ua62b]+"
+)
+_SIGN = regex.compile(r"[^\p{L}\p{M}]|[ÃÂÉÆÅÌ]")
+_QUESTION_MARKS = regex.compile(r"\p{Ll}\?\p{Ll}+\?|\?\?+ \?\?+|(?<!\S)\?+\p{Ll}|\p{Ll}\?\p{Ll}")
+_ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2}|&(?:amp|quot|lt|gt|nbsp|apos|#\d{2,5});|_x000[AD]_")
+
+
+@check("confusable", "error", "Replace it throughout, and check the keyboard layout that typed it.")
+def confusable(item: Item, language: Writing) -> Iterator[Hit]:
+    """A look-alike letter from another script stands in a word."""
+    for field, text in all_texts(item).items():
+        if not text.isascii() and _ANY_LOOK_ALIKE.search(text):
+            for letter, meant in dict(_look_alikes(text, language)).items():
+                script = unicodedata.name(letter).split()[0].title()
+                yield Hit(
+                    f"{script} {letter} (U+{ord(letter):04X}) stands for {meant} (U+{ord(meant):04X}).", [item], field
+                )
+
+
+def _look_alikes(text: str, language: Writing) -> Iterator[tuple[str, str]]:
+    all_latin = language.script in ("Latn", "") and not _TRULY_FOREIGN.search(text) and _LATIN.search(text)
+    for word in _WORD.findall(text):
+        strange = [letter for letter in word if letter in _LATIN_FOR and letter not in language.letters]
+        if not strange:
+            continue
+        if _TRULY_FOREIGN.search(word):
+            latin = _LATIN.findall(word)
+            if _CYRILLIC_LETTER.search(word) and set(latin) <= _CYRILLIC_FOR.keys() and len(latin) * 2 < len(word):
+                yield from ((letter, _CYRILLIC_FOR[letter]) for letter in latin)
+        elif (_LATIN.search(word) or all_latin) and not _is_formula(word, strange, language):
+            yield from ((letter, _LATIN_FOR[letter]) for letter in strange)
+
+
+def _is_formula(word: str, strange: list[str], language: Writing) -> bool:
+    """Such as ρgh, hν or TNFα. But "yε" is a word, except in a language that has no ɛ."""
+    if not set(strange) <= set(_IN_FORMULAS):
+        return False
+    if set(strange) <= set("εϵ") and language.code not in ("eng", "fra"):
+        return len(word) == 1
+    return len(word) <= 3 or not word[1:].islower() or word[-1] in strange
+
+
+@check("foreign-letter", "warning", "Replace it, unless the word is a Persian or Urdu one.")
+def foreign_letter(item: Item, language: Writing) -> Iterator[Hit]:
+    """Arabic text has a Persian or Urdu letter that looks like an Arabic one."""
+    if language.code == "ara":
+        for field, text in all_texts(item).items():
+            for letter, meant in _ARABIC_FOR.items():
+                if letter in text and not _PERSIAN.search(text):
+                    yield Hit(
+                        f"{letter} (U+{ord(letter):04X}) may stand for {meant} (U+{ord(meant):04X}).", [item], field
+                    )
+
+
+@check("broken-encoding", "error", "Take the text from the original again, and open and save it as UTF-8.")
+def broken_encoding(item: Item, language: Writing) -> Iterator[Hit]:
+    """Text was read in the wrong encoding, or holds replacement or control characters."""
+    for field, text in all_texts(item).items():
+        if not text.isascii() and (code_page := _misread_as(text)):
+            yield Hit(f"UTF-8 text was read as {code_page}.", [item], field)
+        elif lost := _LOST.search(text):
+            what = "the replacement character" if lost[0] == "\ufffd" else "the control character"
+            yield Hit(f"The text holds {what} U+{ord(lost[0]):04X}.", [item], field)
+
+
+def _misread_as(text: str) -> str:
+    runs = _NOT_ASCII.findall(text)
+    for run in runs:
+        if run[0] in "√‚…∆·Ãÿطظلأآ" or "\xc2" <= run[0] <= "\xea":
+            for code_page in _CODE_PAGES:
+                with suppress(UnicodeError):
+                    if _PLAUSIBLE.fullmatch(run.encode(code_page).decode()) and _is_telling(run, code_page):
+                        return code_page
+    return ""
+
+
+def _is_telling(run: str, code_page: str) -> bool:
+    """A short run can be honest text too: "É…", "ظ،" or "√π"."""
+    if code_page == "cp1256":
+        return len(run) >= 6 and _SIGN.search(run) is not None
+    return run != "√π" and (len(run) > 2 or run[0] in "ÃÂÆÅÌ√" or run[1] not in "\xa0»…’”")
+
+
+@check("lost-letters", "warning", "Take the text from the original again, and save it as UTF-8.")
+def lost_letters(item: Item, language: Writing) -> Iterator[Hit]:
+    """Question marks or escapes stand where letters should be."""
+    for field, text in all_texts(item).items():
+        if "?" in text.rstrip("? ") and "http" not in text and _QUESTION_MARKS.search(text):
+            yield Hit("A question mark stands inside a word.", [item], field)
+        elif "???" in text and not _WORD.search(text):
+            yield Hit("The text is all question marks.", [item], field)
+        elif escape := _ESCAPE.search(text):
+            yield Hit(f"The text holds the escape {escape[0]}.", [item], field, mend="Write the character itself.")

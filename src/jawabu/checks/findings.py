@@ -1,0 +1,132 @@
+"""What a check is, and what it finds."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, ParamSpec
+
+from jawabu.checks.limits import MAX_EXCERPT_CHARACTERS, MAX_EXCERPTS
+from jawabu.checks.parts import shown_text
+from jawabu.data.items import Item
+
+P = ParamSpec("P")
+Severity = Literal["error", "warning"]
+"""An error is certainly wrong. What is doubtful is a warning."""
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A row's text, beside what it is compared with: its source, or its twin in another file."""
+
+    row: int
+    id: str
+    text: str
+    other: str = ""
+    other_place: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    check: str
+    severity: Severity
+    message: str
+    mend: str
+    rows: tuple[int, ...] = ()
+    """From 1, among the data rows. Empty for a finding about a whole file."""
+    ids: tuple[str, ...] = ()
+    field: str = ""
+    """A key of `Item.named_texts`, or "label", "answer" or "choices". Empty where no one field is at fault."""
+    excerpts: tuple[Excerpt, ...] = ()
+    dataset: str = ""
+    language: str = ""
+    split: str = ""
+    file: str = ""
+    """These four are filled in by an audit of files."""
+
+
+class Hit(NamedTuple):
+    """What a check's function yields."""
+
+    message: str
+    items: Sequence[Item] = ()
+    field: str = ""
+    others: Sequence[Item | str | None] = ()
+    """What to show beside each item."""
+    other_place: str = "source"
+    mend: str = ""
+    """Instead of the check's own."""
+    whole_file: bool = False
+    """The items are only examples."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    severity: Severity
+    summary: str
+    mend: str
+
+    def finding(self, hit: Hit) -> Finding:
+        listed = () if hit.whole_file else hit.items
+        others = hit.others or [None] * len(hit.items)
+        return Finding(
+            check=self.name,
+            severity=self.severity,
+            message=hit.message,
+            mend=hit.mend or self.mend,
+            rows=tuple(item.row for item in listed),
+            ids=tuple(item.id for item in listed),
+            field=hit.field,
+            excerpts=tuple(_excerpt(hit, *pair) for pair in zip(hit.items[:MAX_EXCERPTS], others, strict=False)),
+        )
+
+
+CHECKS: dict[str, Check] = {}
+
+
+def check(
+    name: str, severity: Severity, mend: str
+) -> Callable[[Callable[P, Iterable[Hit]]], Callable[P, list[Finding]]]:
+    """Makes a check of a function that yields hits. The first line of its docstring says what it looks for."""
+
+    def register(function: Callable[P, Iterable[Hit]]) -> Callable[P, list[Finding]]:
+        made = CHECKS[name] = Check(name, severity, (function.__doc__ or "").partition("\n")[0], mend)
+        return lambda *values, **named: [made.finding(hit) for hit in function(*values, **named)]
+
+    return register
+
+
+def merged(findings: Iterable[Finding]) -> list[Finding]:
+    """Findings that say the same of several rows become one."""
+    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.check, finding.message, finding.mend), []).append(finding)
+    return [_joined(group) if group[1:] else group[0] for group in groups.values()]
+
+
+def _joined(group: Sequence[Finding]) -> Finding:
+    ids = dict(sorted(pair for finding in group for pair in zip(finding.rows, finding.ids, strict=True)))
+    excerpts = {excerpt.text: excerpt for finding in reversed(group[:MAX_EXCERPTS]) for excerpt in finding.excerpts}
+    return replace(
+        group[0],
+        rows=tuple(ids),
+        ids=tuple(ids.values()),
+        field=group[0].field if len({finding.field for finding in group}) == 1 else "",
+        excerpts=tuple(sorted(excerpts.values(), key=lambda excerpt: excerpt.row))[:MAX_EXCERPTS],
+    )
+
+
+def _excerpt(hit: Hit, item: Item, other: Item | str | None) -> Excerpt:
+    text = _shortened(shown_text(item, hit.field))
+    if other is None:
+        return Excerpt(item.row, item.id, text)
+    if isinstance(other, str):
+        return Excerpt(item.row, item.id, text, _shortened(other), hit.other_place)
+    place = f"{hit.other_place}, row {other.row}"
+    return Excerpt(item.row, item.id, text, _shortened(shown_text(other, hit.field)), place)
+
+
+def _shortened(text: str) -> str:
+    return "\n".join(
+        line if len(line) <= MAX_EXCERPT_CHARACTERS else f"{line[:MAX_EXCERPT_CHARACTERS]}…"
+        for line in text.split("\n", 40)
+    )

@@ -1,0 +1,146 @@
+"""Which numbers a translation lost and gained, allowing for words, separators, scales and clocks."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from jawabu.checks.writing import Writing
+from jawabu.text.folding import fold
+from jawabu.text.number_words import spelled_numbers
+from jawabu.text.numbers import EXACT, find_numerals
+
+_DIGITS = re.compile(r"\d+(?:[.,/]\d+)*|[፩-፼¼-¾⅐-⅞]")
+_LOOSE_SEPARATOR = re.compile(r"(?<=[0-9])(?: ?, | ,|\. )(?=[0-9]{3}(?![0-9]))")
+_CLOCK = re.compile(r"[0-9][:h][0-5][0-9]|[0-9] ?(?:[ap]\.? ?m\b|h\b|heures?\b|o'? ?clock)", re.IGNORECASE)
+_MAX_NUMERALS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Number:
+    written: str
+    values: frozenset[Decimal]
+    """2,125 has two."""
+    pieces: frozenset[Decimal]
+    """Its runs of digits, if it has several: 4.50 may be written as 4 dollars and 50 cents."""
+
+
+class Difference(NamedTuple):
+    lost: list[Number]
+    gained: list[Number]
+    """Those that nothing in the source accounts for."""
+    repeated: list[Number]
+    """The source has them, but fewer times."""
+
+
+@lru_cache(maxsize=64)
+def difference(source: str, target: str, source_language: Writing, language: Writing) -> Difference:
+    source, target = _with_common_marks(source, source_language), _with_common_marks(target, language)
+    source_code, code = source_language.code, language.code
+    if sorted(_DIGITS.findall(source)) == sorted(_DIGITS.findall(target)):
+        return Difference([], [], [])
+    source, target = fold(source), fold(target)
+    theirs, ours = _numbers(source), _numbers(target)
+    if len(theirs) + len(ours) > _MAX_NUMERALS:
+        theirs, ours = _unshared(theirs, ours)[:_MAX_NUMERALS], _unshared(ours, theirs)[:_MAX_NUMERALS]
+    lost, gained = _unmatched(theirs, ours)
+    lost, gained = (
+        [number for number in lost if not _is_in_pieces(number, gained, ours)],
+        [number for number in gained if not _is_in_pieces(number, lost, theirs)],
+    )
+    bare = not any(map(str.isalpha, source + target))
+    rewritten = {
+        n for old in lost for new in gained if not bare and _is_rewritten(old, new, source) for n in (old, new)
+    }
+    lost = _not_spelled([number for number in lost if number not in rewritten], target, code)
+    gained = _not_spelled([number for number in gained if number not in rewritten], source, source_code)
+    known = {value for number in theirs for value in number.values}
+    usual = {Decimal(100)} if "%" in source else set()  # "20 in 100"
+    return Difference(
+        lost,
+        [number for number in gained if not number.values & (known | usual)],
+        [number for number in gained if number.values & known],
+    )
+
+
+def _with_common_marks(text: str, language: Writing) -> str:
+    for own, common, digits in ((language.thousands, ",", r"\d{3}(?!\d)"), (language.decimal, ".", r"\d")):
+        if own not in ("", ".", ",", " "):
+            text = re.sub(rf"(?<=\d){re.escape(own)}(?={digits})", common, text)
+    return text
+
+
+def _numbers(text: str) -> list[Number]:
+    text = _LOOSE_SEPARATOR.sub(",", text)
+    numbers = []
+    for numeral in find_numerals(text, "."):
+        written = text[numeral.start : numeral.end]
+        # Some type ɛ as 3, and a digit between letters is no amount in any case.
+        if (
+            len(written) == 1
+            and text[numeral.start - 1 : numeral.start].isalpha()
+            and text[numeral.end :][:1].isalpha()
+        ):
+            continue
+        runs = re.findall("[0-9]+", written)
+        values = {numeral.value}
+        if len(runs) == 2 and re.fullmatch("[0-9]+[.,][0-9]{3}", written):
+            values |= {Decimal(".".join(runs)), Decimal("".join(runs))}
+        numbers.append(Number(written, frozenset(values), frozenset(map(Decimal, runs if runs[1:] else ()))))
+    return numbers
+
+
+def _unshared(numbers: list[Number], others: list[Number]) -> list[Number]:
+    values = {value for other in others for value in other.values}
+    return [number for number in numbers if not number.values & values]
+
+
+def _unmatched(theirs: list[Number], ours: list[Number]) -> tuple[list[Number], list[Number]]:
+    lost, gained = [], list(ours)
+    for number in theirs:
+        if match := next((other for other in gained if other.values & number.values), None):
+            gained.remove(match)
+        else:
+            lost.append(number)
+    return lost, gained
+
+
+def _is_in_pieces(number: Number, spare: list[Number], others: list[Number]) -> bool:
+    """Whether the other side has it cut up, as "1 over 5" for 1/5, or is itself the whole of which it is a piece."""
+    loose = {value for other in others for value in other.values}
+    if number.pieces and number.pieces - {0} <= loose | {piece for other in spare for piece in other.pieces}:
+        # The same digits in one numeral with another value, as 2.5 and 5.2, are a change.
+        return not any(other.pieces == number.pieces and _marks(other) == _marks(number) for other in spare)
+    return any(number.values & other.pieces for other in spare)
+
+
+def _marks(number: Number) -> str:
+    return re.sub("[0-9]", "", number.written)
+
+
+def _is_rewritten(old: Number, new: Number, source: str) -> bool:
+    for before in old.values:
+        for after in new.values:
+            small, large = sorted((before, after))
+            if any(EXACT.scaleb(small, power) == large for power in (3, 6, 9, 12)):  # "70 thousand"
+                return True
+            if 10 <= small < 100 and large - small in (1900, 2000):  # "the 80s"
+                return True
+            # 1 p.m. is 13 h, and the seventh hour in East Africa.
+            if large <= 24 and large - small in (6, 12, 18) and _CLOCK.search(source):
+                return True
+    return False
+
+
+def _not_spelled(numbers: list[Number], text: str, code: str) -> list[Number]:
+    spelled = set().union(*spelled_numbers(text, code)) if numbers else set()
+    return [number for number in numbers if not spelled.intersection(_readings(number, bool(spelled)))]
+
+
+def _readings(number: Number, scaled: bool) -> Iterator[Decimal]:
+    yield from number.values
+    if scaled:
+        yield from number.pieces if "/" in number.written else ()
+        yield from (value - 1900 for value in number.values if value % 10 == 0)  # "the eighties"

@@ -1,0 +1,68 @@
+"""An item of any kind, in the parts that the checks compare and show."""
+
+import unicodedata
+
+import regex
+
+from jawabu.data.items import ChoiceItem, Item, MathItem, NliItem, ReadingItem, RetrievalItem
+from jawabu.text.folding import fold
+
+_WORD = regex.compile(r"[\p{L}\p{M}]+|\d+")
+_LONG_RUN_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
+
+
+def all_texts(item: Item) -> dict[str, str]:
+    """With the answers, where those are text."""
+    if isinstance(item, ReadingItem | RetrievalItem) and item.answers:
+        return item.named_texts | {"answer": " | ".join(item.answers)}
+    return item.named_texts
+
+
+def columns(item: Item) -> tuple[str, ...]:
+    """The texts that can slip against each other in a spreadsheet."""
+    return (item.question, " | ".join(item.choices)) if isinstance(item, ChoiceItem) else item.texts
+
+
+def label(item: Item) -> str:
+    """The gold answer where it is the same in every language and could be read, else nothing."""
+    if isinstance(item, MathItem):
+        return item.gold if item.answer.is_finite() else ""
+    return item.gold if isinstance(item, NliItem | ChoiceItem) and item.gold in item.options else ""
+
+
+def is_choice(field: str) -> bool:
+    return len(field) == 1
+
+
+def field_name(field: str) -> str:
+    return f"choice {field}" if is_choice(field) else f"the {field}"
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def shown_text(item: Item, field: str) -> str:
+    """One long field by itself. Anything else needs the whole item to be understood."""
+    texts = item.named_texts
+    if field in texts and not is_choice(field) and texts[field].strip():
+        return texts[field]
+    lines = [f"{name}. {text}" if is_choice(name) else text for name, text in texts.items() if name != "solution"]
+    gold = item.gold if isinstance(item, ReadingItem | RetrievalItem) else label(item)
+    return "\n".join([*lines, f"→ {gold}"] if gold else lines)
+
+
+def nfc(text: str) -> str:
+    """Normalising is quadratic in a run of marks, so that is cut."""
+    return text if text.isascii() else unicodedata.normalize("NFC", _LONG_RUN_OF_MARKS.sub(r"\1", text))
+
+
+def tidy(text: str) -> str:
+    """The same for texts that look the same."""
+    return " ".join(nfc(text).split())
+
+
+def words(text: str) -> list[str]:
+    """Without case, accents or punctuation."""
+    found: list[str] = _WORD.findall(fold(text).lower())
+    return found
