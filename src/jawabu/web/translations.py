@@ -18,7 +18,12 @@ from babel.messages.pofile import read_po, write_po
 from django.apps import apps
 from django.utils.translation.template import templatize
 
-LANGUAGES = ("ar", "fr")
+# As in Django's own catalogues. Babel's rules change between its versions.
+_PLURALS = {
+    "ar": "nplurals=6; plural=n==0 ? 0 : n==1 ? 1 : n==2 ? 2 : n%100>=3 && n%100<=10 ? 3 : n%100>=11 ? 4 : 5;",
+    "fr": "nplurals=2; plural=(n > 1);",
+}
+LANGUAGES = tuple(_PLURALS)
 
 _KEYWORDS = {**DEFAULT_KEYWORDS, "gettext_noop": None} | {
     f"{name}_lazy": DEFAULT_KEYWORDS[name] for name in ("gettext", "ngettext", "pgettext", "npgettext")
@@ -70,6 +75,7 @@ def _merged(folder: Path, language: str) -> Catalog:
     path = _po_path(folder, language)
     old = read_po(BytesIO(path.read_bytes())) if path.exists() else Catalog()
     catalog = Catalog(locale=language)
+    catalog.mime_headers = [("Plural-Forms", _PLURALS[language])]
     for text, context in _texts(folder):
         known = old.get(text, context)
         blank = "" if isinstance(text, str) else ("",) * catalog.num_plurals
@@ -107,8 +113,9 @@ def _mo_bytes(catalog: Catalog) -> bytes:
             yield Message("", "".join(f"{line}\n" for line in _header(catalog)))
             yield from (message for message in catalog if message.id and not _fault(message))
 
-    compiled = BytesIO()
-    write_mo(compiled, Undated(locale=catalog.locale))
+    compiled, undated = BytesIO(), Undated(locale=catalog.locale)
+    undated.mime_headers = catalog.mime_headers
+    write_mo(compiled, undated)
     return compiled.getvalue()
 
 
@@ -116,7 +123,7 @@ def _header(catalog: Catalog) -> list[str]:
     return [
         f"Language: {catalog.locale}",
         "Content-Type: text/plain; charset=UTF-8",
-        f"Plural-Forms: {catalog.plural_forms}",
+        f"Plural-Forms: {_PLURALS[str(catalog.locale)]}",
     ]
 
 
