@@ -1,6 +1,6 @@
 """Django, real servers and a real browser.
 
-With JAWABU_TEST_DATABASE=postgresql, the tests that need a database and no browser run on a PostgreSQL of their own.
+With JAWABU_TEST_DATABASE=postgresql, only the tests marked `both_databases` run, on a PostgreSQL of their own.
 """
 
 import os
@@ -33,14 +33,10 @@ def pytest_unconfigure():
 def pytest_collection_modifyitems(items):
     if not ON_POSTGRES:
         return
-    items[:] = [item for item in items if _needs_database(item) and "browser" not in item.fixturenames]
+    items[:] = [item for item in items if item.get_closest_marker("both_databases")]
     if not _POSTGRES_URL:
         for item in items:
             item.add_marker(pytest.mark.skip("PostgreSQL is not installed"))
-
-
-def _needs_database(item):
-    return item.get_closest_marker("django_db") or {"db", "transactional_db", "own_database"} & {*item.fixturenames}
 
 
 @pytest.fixture(scope="session")
