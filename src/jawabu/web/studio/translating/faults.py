@@ -1,0 +1,202 @@
+"""The audit's checks on a page, with each finding at the text that it concerns."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from jawabu.checks import Finding, Writing, check_items, check_translation
+from jawabu.checks.files import identity
+from jawabu.core.hashing import digest
+from jawabu.web.studio.translating.models import Original, Target, Translation
+from jawabu.web.studio.translating.pages import Entry, Texts, entries
+from jawabu.web.studio.translating.wordings import Wording
+
+# The checks speak English, so each finding gets a heading in the user's language.
+_TITLES = {
+    "empty": _("Empty text"),
+    "confusable": _("Look-alike letter"),
+    "foreign-letter": _("Look-alike letter"),
+    "broken-encoding": _("Broken characters"),
+    "lost-letters": _("Broken characters"),
+    "duplicate-choices": _("Duplicate choices"),
+    "duplicate-item": _("Duplicate item"),
+    "conflicting-labels": _("Duplicate item"),
+    "leaked-item": _("Duplicate item"),
+    "date-mangled": _("Damaged by a spreadsheet"),
+    "spreadsheet-error": _("Damaged by a spreadsheet"),
+    "same-sentences": _("The hypothesis repeats the premise"),
+    "number-changed": _("Changed number"),
+    "choices-changed": _("Changed number"),
+    "number-differs": _("Missing or added number"),
+    "number-separator": _("Separator in a number"),
+    "choices-reordered": _("Choices in another order"),
+    "choices-moved": _("Choices in another order"),
+    "untranslated": _("Untranslated text"),
+    "partly-untranslated": _("Untranslated text"),
+    "cut-off": _("Too short"),
+    "too-short": _("Too short"),
+}
+_MARKED_NUMERAL = re.compile(r"(?<![\d.,])\d+(?:[.,]\d+)+")
+_NUMERALS = {
+    "eng": re.compile(r"(?P<whole>\d{1,3}(?:,\d{3})+|\d+)(?:\.(?P<decimals>\d+))?"),
+    "fra": re.compile(r"(?P<whole>\d+),(?P<decimals>\d{1,2})"),  # 2,125 may be an English number, left as it was
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    check: str
+    severity: str
+    message: str
+    key: str = ""
+    """The text at fault, or nothing for the whole page."""
+    waived: str = ""
+    """The reason."""
+
+    @property
+    def name(self) -> str:
+        """Of the form's field that waives it."""
+        return f"waive:{self.check}:{self.key}"
+
+    @property
+    def title(self) -> str:
+        return str(_TITLES.get(self.check, self.check))
+
+    @property
+    def tone(self) -> str:
+        return "info" if self.waived else self.severity
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity == "error" and not self.waived
+
+    def __str__(self) -> str:
+        return f"{self.title}: {self.message}"
+
+
+def loaded(page: Original | Translation) -> list[Fault]:
+    return [Fault(**fields) for fields in page.faults]
+
+
+def dumped(faults: Iterable[Fault]) -> list[dict[str, Any]]:
+    return [asdict(fault) for fault in faults]
+
+
+def waivers(faults: Iterable[Fault]) -> dict[str, str]:
+    return {fault.name: fault.waived for fault in faults if fault.waived}
+
+
+def with_waivers(faults: Iterable[Fault], reasons: Mapping[str, str]) -> list[Fault]:
+    return [replace(fault, waived=reasons.get(fault.name, "")) for fault in faults]
+
+
+def severity(faults: Iterable[Fault]) -> int:
+    return max((1 + fault.blocks for fault in faults if not fault.waived), default=0)
+
+
+def fingerprint(original: Original, texts: Texts) -> str:
+    first = next(entries(original, texts), None)
+    return digest([original.part.task, identity(first.item)])[:16] if first else ""
+
+
+def translation_faults(translation: Translation, texts: Texts, source: Wording, target: Target) -> list[Fault]:
+    return _joined([*text_faults(translation.original, texts, source, target), *_repeats(translation, texts)])
+
+
+def text_faults(original: Original, texts: Texts, source: Wording, target: Target) -> list[Fault]:
+    """Those that show on the page alone."""
+    found = list(_compared(original, texts, source, target.writing))
+    if source.language != original.language:  # an export is audited against the original
+        first = Wording(original.language, original.texts)
+        seen = {fault.name for fault in found}
+        found += [
+            one for one in _compared(original, texts, first, target.writing) if one.blocks and one.name not in seen
+        ]
+    return _joined([*found, *_separators(texts, source, target), *_twins(original, texts)])
+
+
+def source_faults(originals: Sequence[Original]) -> tuple[list[list[Fault]], dict[str, list[str]]]:
+    """For pages of one task: the faults of each, and by split, what is said of the whole file."""
+    splits: dict[str, dict[int, tuple[int, Entry]]] = {}
+    for place, original in enumerate(originals):
+        for entry in entries(original, original.texts):
+            splits.setdefault(entry.row["split"], {})[entry.row["row"]] = place, entry
+    found: list[list[Fault]] = [[] for _original in originals]
+    notes: dict[str, list[str]] = {split: [] for split in splits}
+    for split, rows in splits.items():
+        for finding in check_items([rows[row][1].item for row in sorted(rows)], originals[0].language):
+            if not finding.rows:
+                notes[split].append(finding.message)
+            for place, entry in map(rows.__getitem__, finding.rows):
+                found[place].append(_fault(finding, entry))
+    for place, fault in _leaks([placed for rows in splits.values() for placed in rows.values()]):
+        found[place].append(fault)
+    return [_joined(faults) for faults in found], notes
+
+
+def _leaks(placed: Sequence[tuple[int, Entry]]) -> Iterator[tuple[int, Fault]]:
+    """An item that stands in two splits would be a model's shot and its question."""
+    groups: dict[tuple[str, ...], list[tuple[int, Entry]]] = {}
+    for place, entry in placed:
+        groups.setdefault(identity(entry.item), []).append((place, entry))
+    for group in groups.values():
+        rows = {entry.row["split"]: entry.row["row"] for _place, entry in reversed(group)}
+        for place, entry in group:
+            if others := [f"row {row} of {split}" for split, row in rows.items() if split != entry.row["split"]]:
+                message = f"It is also {' and '.join(others)}."
+                yield place, Fault("leaked-item", "error", message, entry.keys.get("hypothesis", ""))
+
+
+def _compared(original: Original, texts: Texts, source: Wording, writing: Writing) -> Iterator[Fault]:
+    for theirs, ours in zip(entries(original, source.texts), entries(original, texts), strict=True):
+        for finding in check_translation(theirs.item, ours.item, source.language, writing):
+            yield _fault(finding, ours)
+
+
+def _fault(finding: Finding, entry: Entry) -> Fault:
+    key = entry.keys.get(finding.field) or entry.keys.get("hypothesis", "")
+    return Fault(finding.check, finding.severity, finding.message, key)
+
+
+def _separators(texts: Texts, source: Wording, target: Target) -> Iterator[Fault]:
+    """A numeral that was copied with the source's marks, where this language reads them otherwise."""
+    for key, theirs in source.texts.items():
+        for numeral in dict.fromkeys(_MARKED_NUMERAL.findall(texts.get(key, ""))):
+            parts = _NUMERALS[source.language].fullmatch(numeral)
+            if parts and target.decimal and numeral in _MARKED_NUMERAL.findall(theirs):
+                separator = target.thousands or ("" if target.decimal == "," else ",")
+                own = target.decimal.join(filter(None, (parts["whole"].replace(",", separator), parts["decimals"])))
+                if own != numeral:
+                    yield Fault("number-separator", "warning", f"In {target.name}, {numeral} is written {own}.", key)
+
+
+def _twins(original: Original, texts: Texts) -> Iterator[Fault]:
+    seen: dict[tuple[str, ...], str] = {}
+    for entry in entries(original, texts):
+        key, same = entry.keys.get("hypothesis", ""), identity(entry.item)
+        if all(same) and seen.setdefault(same, key) != key:
+            yield Fault("duplicate-item", "error", f"It is the same as {seen[same].replace('-', ' ')}.", key)
+
+
+def _repeats(translation: Translation, texts: Texts) -> Iterator[Fault]:
+    """Such as a text that was pasted twice."""
+    if mark := fingerprint(translation.original, texts):
+        # Narrowed here and not by the database, which would rather walk the whole language than use this index.
+        for other in Translation.objects.filter(fingerprint=mark).select_related("original__part"):
+            alike = (other.project_id, other.language) == (translation.project_id, translation.language)
+            if alike and other.pk != translation.pk and any(entries(other.original, other.texts)):
+                yield Fault("duplicate-item", "error", f"It is the same as the translation of {other.original}.")
+
+
+def _joined(faults: Iterable[Fault]) -> list[Fault]:
+    """One for each check and text, errors first. A shared premise is checked with each of its items."""
+    groups: dict[str, list[Fault]] = {}
+    for fault in faults:
+        groups.setdefault(fault.name, []).append(fault)
+    joined = (
+        replace(same[0], message=" ".join(dict.fromkeys(one.message for one in same))) for same in groups.values()
+    )
+    return sorted(joined, key=lambda fault: fault.severity)

@@ -1,0 +1,138 @@
+"""Source files become audited pages, with a translation waiting in each of the project's languages."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from jawabu.core.errors import DataError
+from jawabu.web.studio.changes import record
+from jawabu.web.studio.models import Project, State
+from jawabu.web.studio.refusals import RefusedError
+from jawabu.web.studio.translating import faults, languages, limits, mending, work
+from jawabu.web.studio.translating.french import french_texts
+from jawabu.web.studio.translating.models import Original, Part, Target, Translation
+from jawabu.web.studio.translating.pages import Texts, paged, row_of
+from jawabu.web.studio.translating.reading import Found, SourceFile
+from jawabu.web.studio.translating.wordings import Wording
+
+
+@dataclass
+class Import:
+    """Nothing in it is saved yet, so that the slow part holds no lock on the database."""
+
+    parts: list[Part] = field(default_factory=list)
+    originals: list[Original] = field(default_factory=list)
+    french: list[Translation] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def prepare(found: Found, project: Project | None = None) -> Import:
+    """English is the original where there is any, and French then its translation."""
+    prepared = Import(notes=list(found.notes))
+    files = _by_place(found.files)
+    originals = [
+        file for (task, split, code), file in files.items() if code == "eng" or (task, split, "eng") not in files
+    ]
+    _check_fits(originals, project)
+    french = Target.objects.filter(project=project, language="fra").first() or languages.proposed("fra")
+    for task in dict.fromkeys(file.task for file in originals):
+        # The test split comes first: it is what a team needs first.
+        own = sorted((file for file in originals if file.task == task), key=lambda file: file.split != "test")
+        parts = {
+            file.split: Part(task=task, split=file.split, kind=file.kind, language=file.language, size=len(file.items))
+            for file in own
+        }
+        pages = list(_pages(own, parts))
+        _audit(pages, parts, project)
+        pairs = [
+            (file, files[key]) for file in own if file.language == "eng" and (key := (task, file.split, "fra")) in files
+        ]
+        for page, texts in french_texts(pages, pairs, parts):
+            prepared.french.append(_imported(page, texts, french))
+        prepared.parts += parts.values()
+        prepared.originals += pages
+    return prepared
+
+
+def store(prepared: Import, project: Project, user: User) -> None:
+    languages.lock(project)
+    if Part.objects.filter(project=project, task__in={part.task for part in prepared.parts}).exists():
+        taken = {str(part) for part in Part.objects.filter(project=project)}
+        if any(str(part) in taken for part in prepared.parts):
+            raise RefusedError(_("These files were imported a moment ago."))
+    for unit in (*prepared.parts, *prepared.originals, *prepared.french):
+        unit.project = project
+    Part.objects.bulk_create(prepared.parts)
+    Original.objects.bulk_create(prepared.originals, batch_size=500)
+    Translation.objects.bulk_create(prepared.french, batch_size=500)
+    if prepared.french and not Target.objects.filter(project=project, language="fra").exists():
+        languages.add(project, languages.proposed("fra"), user)
+    for target in Target.objects.filter(project=project):
+        languages.open_translations(target)
+    sizes = ", ".join(f"{part}: {part.size}" for part in prepared.parts)
+    record(project, user, "imported", "\n".join([sizes, *prepared.notes]))
+    if prepared.notes:
+        first = prepared.parts[0]
+        Part.objects.filter(pk=first.pk).update(notes=[*prepared.notes, *first.notes])
+
+
+def _by_place(files: Sequence[SourceFile]) -> dict[tuple[str, str, str], SourceFile]:
+    found: dict[tuple[str, str, str], SourceFile] = {}
+    kinds: dict[str, str] = {}
+    for file in files:
+        if found.setdefault((file.task, file.split, file.language), file) is not file:
+            remedy = "Put the split and the language in each file's name, as in eng_dev.csv, or import them one by one."
+            raise DataError(f"two files would both be {file.task}/{file.split} in {file.language}", remedy)
+        if kinds.setdefault(file.task, file.kind) != file.kind:
+            raise DataError(f"the files of {file.task} hold different kinds of item", "Import them one by one.")
+    return found
+
+
+def _check_fits(files: Sequence[SourceFile], project: Project | None) -> None:
+    stored = list(Part.objects.filter(project=project)) if project else []
+    for file in files:
+        for part in stored:
+            if part.task == file.task and (part.split == file.split or part.kind != file.kind):
+                raise DataError(f"the project has {part} already", "Give this set another name or split.")
+    if sum(part.size for part in stored) + sum(len(file.items) for file in files) > limits.MAX_ITEMS:
+        raise DataError(f"a project can have up to {limits.MAX_ITEMS:,} items", "Import a sample, or fewer splits.")
+
+
+def _pages(files: Sequence[SourceFile], parts: dict[str, Part]) -> Iterator[Original]:
+    for language in dict.fromkeys(file.language for file in files):
+        items = [
+            (row_of(item, file.split, equation), item)
+            for file in files
+            if file.language == language
+            for item, equation in zip(file.items, file.equations, strict=True)
+        ]
+        for rows, texts in paged(items):
+            part = parts[rows[0]["split"]]
+            name = f"{part}/{rows[0]['id']}"
+            if len(rows) > limits.MAX_HYPOTHESES:
+                raise DataError(f"the premise of {name} has over {limits.MAX_HYPOTHESES} hypotheses", "Keep fewer.")
+            yield Original(part=part, name=name, language=language, rows=rows, texts=texts)
+
+
+def _audit(pages: Sequence[Original], parts: dict[str, Part], project: Project | None) -> None:
+    """Beside the task's earlier splits, from which an item may have leaked."""
+    earlier = Original.objects.filter(project=project, part__task=pages[0].part.task).select_related("part")
+    found, notes = faults.source_faults([*pages, *earlier])
+    for page, own in zip(pages, found, strict=False):
+        page.faults, page.state = faults.dumped(own), mending.state_of(page, own)
+    for split, part in parts.items():
+        part.notes = notes[split]
+
+
+def _imported(page: Original, texts: Texts, french: Target) -> Translation:
+    """Approved, unless a check finds an error. One that lacks a text waits for a translator."""
+    source = Wording(page.language, page.texts)
+    translation = Translation(original=page, language="fra", texts=texts, size=page.size)
+    if texts.keys() == page.texts.keys():
+        found = faults.text_faults(page, texts, source, french)
+        translation.state = State.SUBMITTED if any(fault.blocks for fault in found) else State.ACCEPTED
+        for name, value in work.derived(page, texts, source, found).items():
+            setattr(translation, name, value)
+    return translation

@@ -1,0 +1,142 @@
+"""Faults in a source: flagging one, mending it, and reopening what was translated from it."""
+
+from collections.abc import Iterable, Mapping
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from jawabu.checks.files import identity
+from jawabu.web.studio.changes import change, check_version, event_of
+from jawabu.web.studio.models import State
+from jawabu.web.studio.refusals import RefusedError
+from jawabu.web.studio.translating import faults
+from jawabu.web.studio.translating.models import Flag, Original, Target, Translation
+from jawabu.web.studio.translating.pages import Row, Texts, entries
+
+
+def flag(original: Original, language: str, user: User, comment: str) -> None:
+    """It changes the version, so that nobody settles a flag that they have not seen."""
+    if language == original.language:
+        stored = Original.objects.select_for_update().get(pk=original.pk)
+        state = State.REJECTED if stored.state == State.REJECTED else State.OPEN
+        change(stored, user, "flagged", version=stored.version, note=comment, state=state)
+    elif second := original.translations.select_for_update().filter(language=language).first():
+        change(second, user, "flagged", version=second.version, note=comment)
+    else:
+        raise RefusedError(_("This item has no text in that language."))
+    Flag.objects.create(original=original, language=language, raised_by=user, comment=comment)
+
+
+def open_flags(original: Original, language: str) -> QuerySet[Flag]:
+    return original.flags.filter(language=language, settled=False)
+
+
+def mend(
+    original: Original,
+    user: User,
+    *,
+    version: int,
+    texts: Texts,
+    rows: list[Row],
+    waivers: Mapping[str, str],
+    note: str,
+) -> int:
+    """Also settles its flags. Returns how many translations were reopened."""
+    check_version(original, version)
+    before = original.wanted(original.texts)
+    edits = list(_row_edits(original.rows, rows))
+    if not note and (texts != original.texts or edits or open_flags(original, original.language).exists()):
+        raise RefusedError(_("Say what you changed, or why nothing needs to change."))
+    action = "mended" if texts != original.texts or edits else "kept"
+    change(original, user, action, version=version, note="\n".join([note, *edits]).strip(), texts=texts, rows=rows)
+    open_flags(original, original.language).update(settled=True, answer=note)
+    _audit_again(original, user, waivers)
+
+    translations = original.translations.select_for_update().order_by("pk")
+    was, now = (State.OPEN, State.REJECTED) if original.state == State.REJECTED else (State.REJECTED, State.OPEN)
+    for translation in translations.filter(state=was):
+        change(translation, user, "mended", version=translation.version, note=note, state=now)
+    if original.state == State.REJECTED:
+        return 0
+    original.translations.filter(state=State.OPEN).update(size=original.size)
+    changed = {key: text for key, text in original.wanted(texts).items() if text != before.get(key)}
+    return _reopen(translations, user, note, changed) if changed else 0
+
+
+def reopen_from(second: Translation, before: Texts, user: User, note: str) -> int:
+    """After the approval of a page's French, or English, from which other languages are translated."""
+    readers = Target.objects.filter(project=second.project_id, source=second.language).values("language")
+    unwritten = Q(state=State.OPEN, language__in=readers)
+    others = second.original.translations.select_for_update().filter(Q(basis_language=second.language) | unwritten)
+    reopened, now = 0, second.original.wanted(second.texts)
+    for translation in others.order_by("pk"):
+        seen = before if translation.state == State.OPEN else translation.basis
+        if changed := {key: text for key, text in now.items() if text != seen.get(key)}:
+            reopened += _reopen([translation], user, note, changed)
+    return reopened
+
+
+def record_waivers(page: Original | Translation, user: User, found: Iterable[faults.Fault]) -> None:
+    earlier = faults.waivers(faults.loaded(page))
+    for fault in found:
+        if fault.waived and fault.waived != earlier.get(fault.name):
+            event_of(page, user, "waived", {}, f"{fault.message}\n{fault.waived}").save()
+
+
+def state_of(original: Original, found: Iterable[faults.Fault], *, flagged: bool = False) -> State:
+    if all(row.get("left_out") for row in original.rows):
+        return State.REJECTED
+    return State.OPEN if flagged or any(fault.blocks for fault in found) else State.ACCEPTED
+
+
+def _row_edits(before: list[Row], after: list[Row]) -> Iterable[str]:
+    for old, new in zip(before, after, strict=True):
+        place = f"{new['split']}/{new['id']}"
+        if old["gold"] != new["gold"]:
+            yield f"{place}: {old['gold']} → {new['gold']}"
+        if bool(old.get("left_out")) != bool(new.get("left_out")):
+            yield f"{place}: {_('Left out') if new.get('left_out') else _('Taken in again')}"
+
+
+def _audit_again(original: Original, user: User, waivers: Mapping[str, str]) -> None:
+    """With the task's pages that may have been its duplicates, or may be now."""
+    task = Original.objects.filter(project=original.project_id, part__task=original.part.task).select_related("part")
+    others = list(task.exclude(pk=original.pk))
+    suspect = {text for page in [original, *others] if page is original or page.faults for text in _identities(page)}
+    pages = [original, *(page for page in others if page.faults or suspect.intersection(_identities(page)))]
+    flagged = set(Flag.objects.filter(original__in=pages, settled=False).values_list("original", "language"))
+    for page, found in zip(pages, faults.source_faults(pages)[0], strict=True):
+        found = faults.with_waivers(found, waivers if page is original else faults.waivers(faults.loaded(page)))
+        record_waivers(page, user, found)
+        state = state_of(page, found, flagged=(page.pk, page.language) in flagged)
+        if (page.faults, page.state) != (faults.dumped(found), state):
+            page.faults, page.state = faults.dumped(found), state
+            Original.objects.filter(pk=page.pk).update(faults=page.faults, state=state)
+
+
+def _identities(original: Original) -> list[tuple[str, ...]]:
+    return [identity(entry.item) for entry in entries(original, original.texts)]
+
+
+def _reopen(translations: Iterable[Translation], user: User, note: str, changed: Texts) -> int:
+    """Each goes back to its translator with its text. An open one gets a new version, for whoever has it on screen."""
+    reopened = 0
+    for translation in translations:
+        if translation.state == State.REJECTED:
+            continue
+        reopened += translation.state != State.OPEN
+        # One that was imported has no translator, so its coordinator gets it.
+        unowned = State.OPEN if translation.state == State.OPEN else State.SUBMITTED
+        earlier = translation.comment if translation.state == State.RETURNED else ""
+        change(
+            translation,
+            user,
+            "reopened",
+            version=translation.version,
+            note="\n".join([note, *changed.values()]).strip(),
+            state=State.RETURNED if translation.author_id else unowned,
+            comment="\n".join(dict.fromkeys([earlier, note])).strip(),
+            quality=None,
+        )
+    return reopened

@@ -1,0 +1,187 @@
+"""From uploads, or from the Hub, to the English and French items of each task and split."""
+
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from os import sep
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from jawabu.core.errors import DataError, JawabuError
+from jawabu.core.files import writing_to
+from jawabu.core.limits import MEGABYTE
+from jawabu.curation.data_files import SPLITS, UNNAMED, find_files
+from jawabu.data.benchmarks import benchmarks, groups
+from jawabu.data.corpora.archives import open_sources
+from jawabu.data.corpora.documents import Notes
+from jawabu.data.corpora.folders import list_files
+from jawabu.data.corpora.sources import Reading
+from jawabu.data.hub import HubRepository
+from jawabu.data.items import ChoiceItem, Item, NliItem
+from jawabu.data.layout import ANY_LANGUAGE, Folder, Store, children, folder_key, only_file
+from jawabu.data.readers.kinds import as_shots, read_any_kind
+from jawabu.data.tables import TABLE_SUFFIXES
+from jawabu.web.studio.translating import limits
+from jawabu.web.studio.translating.models import SOURCE_LANGUAGES
+
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+_SHOT_SPLITS = ("dev", "train")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class Naming(NamedTuple):
+    """What the form says of files whose place does not tell. Any may be empty."""
+
+    task: str = ""
+    split: str = ""
+    language: str = ""
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    task: str
+    split: str
+    language: str
+    kind: str
+    items: tuple[Item, ...]
+    equations: tuple[str, ...]
+    """The Hub's `equation_solution`, which is the same in every language."""
+
+
+class Found(NamedTuple):
+    files: list[SourceFile]
+    notes: list[str]
+
+
+def read_hub() -> Found:
+    found = Found([], [])
+    for task in groups()["irokobench"]:
+        benchmark = benchmarks()[task]
+        try:
+            _read_store(HubRepository(benchmark.repository, homepage=benchmark.homepage), task, found)
+        except DataError as error:
+            remedy = _("Get IrokoBench from %(page)s, and upload it here as a zip file.") % {"page": benchmark.homepage}
+            raise DataError(error.cause, remedy) from error
+    return found
+
+
+def read_uploads(paths: Sequence[Path], naming: Naming) -> Found:
+    found = Found([], [])
+    for path in paths:
+        if path.suffix.lower() in _ARCHIVES:
+            with _unpacked(path) as folder:
+                count = len(found.files)
+                _read_tree(folder, naming, found)
+            if len(found.files) == count:
+                remedy = "Its files must lie as in eng/test.tsv, or TASK/eng/test.tsv."
+                raise DataError.at(path, "it holds no English or French set", remedy)
+        else:
+            found.files.append(_read_loose(path, naming))
+    return found
+
+
+@contextmanager
+def _unpacked(archive: Path) -> Iterator[Path]:
+    """Its tables, in a folder of its name. An error about one names it as the user knows it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root, room = Path(scratch, archive.name), limits.MAX_IMPORT_BYTES
+        root.mkdir()
+        sources = open_sources(next(list_files([archive])), Reading(None, Notes(), several=False), lambda _: None)
+        for count, source in enumerate(sources, 1):
+            parts = [part for part in PurePosixPath(source.name).parts[1:] if part != ".."] or [archive.stem]
+            wanted = source.suffix in TABLE_SUFFIXES
+            content = source.stream.read(room + 1)
+            room -= len(content)
+            if room < 0 or count > limits.MAX_IMPORT_FILES or len(parts) > limits.MAX_FOLDER_DEPTH:
+                limit = (
+                    f"{limits.MAX_IMPORT_BYTES // MEGABYTE} MB, {limits.MAX_IMPORT_FILES:,} files "
+                    f"or {limits.MAX_FOLDER_DEPTH} levels of folders"
+                )
+                raise DataError.at(archive, f"it unpacks to over {limit}", "Pack only the English and French files.")
+            if wanted:
+                path = root.joinpath(*parts[:-1], parts[-1][: parts[-1].lower().rindex(source.suffix)] + source.suffix)
+                with writing_to(Path(source.name)):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(content)
+        try:
+            yield root
+        except JawabuError as error:
+            raise type(error)(error.cause.replace(scratch + sep, ""), error.remedy) from error
+
+
+def _read_tree(folder: Path, naming: Naming, found: Found) -> None:
+    name = folder_key(folder.name.partition(".")[0])
+    if name.endswith("-translate-test"):  # English text under the other languages' names
+        return
+    store = Folder(folder)
+    known = next((one.name for one in benchmarks().values() if name.removesuffix("-main") in one.folders), "")
+    if store.index.keys() & SOURCE_LANGUAGES.keys():
+        _read_store(store, known or naming.task or slugify(name)[:60], found)
+        return
+    count = len(found.files)
+    for child in children(folder):
+        if child.is_dir():
+            _read_tree(child, naming, found)
+    if len(found.files) == count:
+        for files in store.index.get(ANY_LANGUAGE, {}).values():
+            path = store.fetch(only_file(store.name, files))
+            place = find_files(path)[0][0]
+            if place.split in SPLITS and place.language in (UNNAMED, *SOURCE_LANGUAGES) and not _is_language(folder):
+                found.files.append(_read_loose(path, naming._replace(task=known or naming.task, split="")))
+
+
+def _is_language(folder: Path) -> bool:
+    """Such as fon/, of a language that jawabu does not know."""
+    return len(folder.name) <= 3 and folder.name.lower() not in ("nli", "set")
+
+
+def _read_store(store: Store, task: str, found: Found) -> None:
+    read = set()
+    for language in SOURCE_LANGUAGES:
+        for split, files in store.index.get(language, {}).items():
+            found.files.append(_read(store.fetch(only_file(store.name, files)), task, split, language))
+            read.add(split)
+    if missing := sorted({split for splits in store.index.values() for split in splits} - read):
+        note = _("%(task)s has no English or French file of these splits, so they are not imported: %(splits)s.")
+        found.notes.append(note % {"task": task, "splits": ", ".join(missing)})
+
+
+def _read_loose(path: Path, naming: Naming) -> SourceFile:
+    place = find_files(path)[0][0]
+    language = naming.language or ("eng" if place.language == UNNAMED else place.language)
+    if language not in SOURCE_LANGUAGES:
+        remedy = "A source is English or French. If this one is, choose its language in the form."
+        raise DataError.at(path, f"its name says that it is in {language}", remedy)
+    named = next((one.name for one in benchmarks().values() if any(n in path.name.lower() for n in one.folders)), "")
+    return _read(
+        path, naming.task or named, naming.split or (place.split if place.split in SPLITS else "test"), language
+    )
+
+
+def _read(path: Path, task: str, split: str, language: str) -> SourceFile:
+    table, items = read_any_kind(path, language)
+    kind = "nli" if isinstance(items[0], NliItem) else "choice" if isinstance(items[0], ChoiceItem) else "math"
+    if (known := benchmarks().get(task)) and known.kind != kind:
+        raise DataError.at(path, f"it holds {kind} items, which {task} does not", "Give the set another name.")
+    if len(items) > limits.MAX_ITEMS:
+        raise DataError.at(path, f"it has over {limits.MAX_ITEMS:,} items", "Import a sample of it.")
+    column = table.find("equation_solution")
+    equations = tuple(row.optional_text(column) for row in table.rows)
+    for row, item, equation in zip(table.rows, items, equations, strict=True):
+        texts = [*item.named_texts.values(), item.id, item.group, equation]
+        if max(map(len, texts)) > limits.MAX_SOURCE_CHARACTERS:
+            raise row.error(f"a text has over {limits.MAX_SOURCE_CHARACTERS:,} characters", "Shorten it.")
+        if len(item.id) > limits.MAX_ID_CHARACTERS:
+            raise row.error(f"the id has over {limits.MAX_ID_CHARACTERS} characters", "Shorten it.")
+        if any(map(_UNSTORABLE.search, texts)):
+            raise row.error("a text holds a null or a broken character", "Remove it.")
+    if split in _SHOT_SPLITS:  # a prompt adds its own "Question:"
+        items = as_shots(items)
+    trimmed = (item.with_texts({name: text.strip() for name, text in item.named_texts.items()}) for item in items)
+    file = SourceFile(task or kind, slugify(split)[:60], language, kind, tuple(trimmed), equations)
+    return file if file.split else replace(file, split="test")

@@ -1,0 +1,92 @@
+"""All of a language's pages, to search, filter and sort."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from jawabu.text.folding import fold
+from jawabu.web.studio.access import Access
+from jawabu.web.studio.limits import ROWS_PER_PAGE
+from jawabu.web.studio.models import State
+from jawabu.web.studio.refusals import RefusedError
+from jawabu.web.studio.routes import page
+from jawabu.web.studio.translating import estimates, faults, queues
+from jawabu.web.studio.translating.roles import COORDINATOR, TRANSLATOR
+from jawabu.web.studio.translating.views.lines import target_of
+from jawabu.web.studio.translating.views.reviewing import order_in
+from jawabu.web.studio.translating.wordings import sources_of
+
+
+def items(request: HttpRequest, access: Access) -> HttpResponse:
+    target, filters, leads = target_of(access), _filters(access), access.has(COORDINATOR)
+    show = request.GET.get("show", "") if request.GET.get("show") in filters else ""
+    order, query = order_in(request.GET.get("sort", "")), request.GET.get("q", "")
+    units = queues.translations(access).filter(filters[show][1]).order_by(*queues.ORDERS[order])
+    pks: Any = units.values_list("pk", flat=True)
+    if query.strip():
+        pks = matching(units.values_list("pk", "original__name", "original__texts", "basis", "texts"), query)
+    shown = Paginator(pks, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    pages = list(units.filter(pk__in=list(shown)).select_related("author"))
+    rows = []
+    for one, (main, _other) in zip(pages, sources_of(pages, target), strict=True):
+        writes = access.has(TRANSLATOR) and (one.state == State.OPEN or one.author_id == access.user.pk)
+        key = next(iter(main.texts))
+        rows.append(
+            {
+                "unit": one,
+                "url": access.url("review" if leads and not writes else "translate", language=one.language, pk=one.pk),
+                "source": main.texts[key],
+                "text": one.texts.get(key, ""),
+                "faults": {fault.title: fault.tone for fault in reversed(faults.loaded(one))},
+            }
+        )
+    return page(
+        request,
+        access,
+        "translating/items.html",
+        target=target,
+        shown=shown,
+        rows=rows,
+        filters={name: label for name, (label, _condition) in filters.items()},
+        show=show,
+        orders=queues.ORDER_LABELS,
+        order=order,
+        query=query,
+        leads=leads,
+        translates=access.has(TRANSLATOR),
+        unestimated=leads and estimates.lacking(target).count(),
+    )
+
+
+def estimate(request: HttpRequest, access: Access) -> HttpResponse:
+    """One step. estimate.js asks for the next until none is left."""
+    if "estimate" not in request.POST:
+        raise RefusedError(_("Use the button on the language's page."))
+    left = estimates.estimate_some(target_of(access))
+    url = access.url("items", language=access.language) + "?sort=quality"
+    return JsonResponse({"left": left, "next": url}) if "X-Studio-Save" in request.headers else redirect(url)
+
+
+def matching(rows: Iterable[tuple[Any, ...]], query: str) -> list[int]:
+    """Each row is a key, a name and some pages' texts. Case and accents do not matter, on either database."""
+
+    def plain(*texts: str) -> str:
+        return fold("\n".join(texts)).casefold()
+
+    wanted = plain(query.strip())
+    return [pk for pk, name, *pages in rows if wanted in plain(name, *(text for one in pages for text in one.values()))]
+
+
+def _filters(access: Access) -> Mapping[str, tuple[str, Q]]:
+    return {
+        "": (_("All"), Q()),
+        **{state.value: (str(state.label), Q(state=state)) for state in State if state != State.REJECTED},
+        "faults": (_("With findings"), Q(severity__gt=0)),
+        "flagged": (_("Flagged"), Q(queues.is_flagged())),
+        "mine": (_("Your own"), Q(author=access.user)),
+    }

@@ -1,0 +1,86 @@
+"""A page as its desks show it: one line for each text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import regex
+
+from jawabu.web.studio.access import Access
+from jawabu.web.studio.translating import faults
+from jawabu.web.studio.translating.faults import Fault
+from jawabu.web.studio.translating.models import Original, Target, Translation
+from jawabu.web.studio.translating.pages import entries
+from jawabu.web.studio.translating.wordings import first_draft, sources_of
+
+_CHARACTERS_IN_A_ROW = 55
+_MARK = regex.compile(r"\p{M}")
+
+
+@dataclass(frozen=True)
+class Line:
+    key: str
+    text: str
+    faults: list[Fault]
+    gold: str
+    """The label of a hypothesis, the answer to a problem, or a tick for the right choice."""
+    source: str = ""
+    other: str = ""
+    earlier: str = ""
+    """The source that was translated, if it has been mended since."""
+
+    @property
+    def label(self) -> str:
+        return Original.key_label(self.key)
+
+    @property
+    def rows(self) -> int:
+        """For browsers that cannot fit a field to its text."""
+        return min(max(len(self.source), len(self.text)) // _CHARACTERS_IN_A_ROW + 1, 12)
+
+
+def target_of(access: Access) -> Target:
+    return access.units(Target).get()
+
+
+def golds(original: Original) -> dict[str, str]:
+    found = {}
+    for entry in entries(original, original.texts, with_left_out=True):
+        gold = entry.row["gold"]
+        found |= {gold: "✓"} if original.part.kind == "choice" else {entry.keys.get("hypothesis", "question"): gold}
+    return found
+
+
+def faults_at(found: Sequence[Fault], key: str, keys: Sequence[str]) -> list[Fault]:
+    """A fault of the whole page stands at its first text."""
+    return [fault for fault in found if (fault.key if fault.key in keys else keys[0]) == key]
+
+
+def desk_context(translation: Translation, target: Target) -> dict[str, Any]:
+    original = translation.original
+    main, other = sources = sources_of([translation], target)[0]
+    found, gold, keys = faults.loaded(translation), golds(original), list(main.texts)
+    basis = next((one.texts for one in sources if one and one.language == translation.basis_language), {})
+    lines = [
+        Line(
+            key,
+            draft,
+            faults_at(found, key, keys),
+            gold.get(key, ""),
+            source=main.texts[key],
+            other=other.texts[key] if other and other.texts[key] != main.texts[key] else "",
+            earlier=translation.basis.get(key, "") if key in basis and basis[key] != translation.basis.get(key) else "",
+        )
+        for key, draft in first_draft(translation, main).items()
+    ]
+    return {
+        "translation": translation,
+        "original": original,
+        "target": target,
+        "main": main,
+        "other": other,
+        "lines": lines,
+        "letters": [(letter, "◌" * bool(_MARK.match(letter)) + letter) for letter in target.letters.split()],
+        "flags": original.flags.select_related("raised_by").order_by("pk"),
+        "source_faults": [fault for fault in faults.loaded(original) if fault.blocks],
+    }

@@ -1,0 +1,144 @@
+"""The manager's pages for the source: its files, its faults, and mending them."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+
+from jawabu.core.limits import MAX_GOLD_DIGITS
+from jawabu.web.studio.access import Access
+from jawabu.web.studio.limits import ROWS_PER_PAGE
+from jawabu.web.studio.models import State
+from jawabu.web.studio.refusals import cleaned
+from jawabu.web.studio.routes import page
+from jawabu.web.studio.submits import save_once
+from jawabu.web.studio.translating import faults, importing, mending
+from jawabu.web.studio.translating.forms import CommentForm, ImportForm, typed_texts, typed_waivers
+from jawabu.web.studio.translating.limits import MAX_SOURCE_CHARACTERS
+from jawabu.web.studio.translating.models import SOURCE_LANGUAGES, Flag, Original, Part
+from jawabu.web.studio.translating.pages import Row, entries, stored_text
+from jawabu.web.studio.translating.views.items import matching
+from jawabu.web.studio.translating.views.lines import Line, faults_at
+from jawabu.web.studio.translating.views.reviewing import tell_of_reopened
+
+
+def source(request: HttpRequest, access: Access) -> HttpResponse:
+    units, query = access.units(Original).order_by("pk"), request.GET.get("q", "")
+    filters = {
+        "": (_("Errors and flags"), units.filter(state=State.OPEN)),
+        "faults": (_("With findings"), units.exclude(faults=[])),
+        "left-out": (_("Left out"), units.filter(rows__icontains="left_out")),
+        "all": (_("All"), units),
+    }
+    show = request.GET.get("show", "") if request.GET.get("show") in filters else ""
+    if query.strip():
+        show = show or "all"
+    listed = filters[show][1]
+    pks: Any = listed.values_list("pk", flat=True)
+    if query.strip():
+        pks = matching(listed.values_list("pk", "name", "texts"), query)
+    shown = Paginator(pks, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    flags = Prefetch("flags", Flag.objects.filter(settled=False))
+    pages = units.filter(pk__in=list(shown)).select_related("part").prefetch_related(flags)
+    return page(
+        request,
+        access,
+        "translating/source.html",
+        parts=Part.objects.filter(project=access.project).order_by("pk"),
+        shown=shown,
+        rows=[(one, one.texts[one.keys[0]], faults.loaded(one)) for one in pages],
+        filters={name: label for name, (label, _units) in filters.items()},
+        show=show,
+        query=query,
+        form=ImportForm(),
+    )
+
+
+def import_more(request: HttpRequest, access: Access) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES)
+    form.project = access.project
+    form.full_clean()  # reads the files, before the transaction
+
+    def save() -> HttpResponse:
+        cleaned(form)
+        importing.store(form.prepared, access.project, access.user)
+        messages.success(request, _("The files are imported and audited."))
+        return redirect(access.url("source"))
+
+    return save_once(request, save)
+
+
+def mend(request: HttpRequest, access: Access, original: int) -> HttpResponse:
+    stored = get_object_or_404(access.units(Original).select_related("part"), pk=original)
+    if request.method == "GET":
+        found, keys = faults.loaded(stored), stored.keys
+        form = _rows_form(stored)
+        seconds = stored.translations.filter(language__in=SOURCE_LANGUAGES).values_list("texts", flat=True)
+        second = seconds.first() or {}
+        return page(
+            request,
+            access,
+            "translating/mend.html",
+            original=stored,
+            lines=[
+                Line(key, stored.texts[key], faults_at(found, key, keys), "", other=second.get(key, "")) for key in keys
+            ],
+            items=[(row, form[f"gold-{place}"], form[f"out-{place}"]) for place, row in enumerate(stored.rows)],
+            flags=stored.flags.filter(language=stored.language).select_related("raised_by").order_by("pk"),
+            left=access.units(Original).filter(state=State.OPEN).count(),
+        )
+    values = cleaned(CommentForm(request.POST))
+    typed = typed_texts(request.POST, stored.keys, longest=MAX_SOURCE_CHARACTERS)
+    # A text that only came back in another Unicode form is not mended.
+    texts = {key: old if typed[key] == stored_text(old) else typed[key] for key, old in stored.texts.items()}
+    reopened = mending.mend(
+        stored,
+        access.user,
+        version=values["version"],
+        texts=texts,
+        rows=_typed_rows(stored, request.POST),
+        waivers=typed_waivers(request.POST),
+        note=values["comment"],
+    )
+    tell_of_reopened(request, reopened)
+    if stored.state == State.OPEN:
+        messages.warning(request, _("Saved, but it still has an error. Mend it, waive it or leave the item out."))
+    faulty = access.units(Original).filter(state=State.OPEN).order_by("pk")
+    following = faulty.filter(pk__gte=stored.pk).first() or faulty.first()
+    if following:
+        return redirect(access.url("mend", original=following.pk))
+    messages.success(request, _("Saved. The source has no errors or flags left."))
+    return redirect(access.url("source"))
+
+
+def _rows_form(original: Original, posted: QueryDict | None = None) -> forms.Form:
+    form = forms.Form(posted)
+    for place, (row, item, _keys) in enumerate(entries(original, original.texts, with_left_out=True)):
+        options: dict[str, Any] = {"label": _("Answer"), "initial": row["gold"]}
+        form.fields[f"gold-{place}"] = (
+            forms.ChoiceField(choices=[(option, option) for option in item.options], **options)
+            if item.options
+            else forms.DecimalField(max_digits=MAX_GOLD_DIGITS, **options)
+        )
+        form.fields[f"out-{place}"] = forms.BooleanField(
+            label=_("Leave it out"), initial=row.get("left_out"), required=False
+        )
+    return form
+
+
+def _typed_rows(original: Original, posted: QueryDict) -> list[Row]:
+    values, rows = cleaned(_rows_form(original, posted)), []
+    for place, old in enumerate(original.rows):
+        row, gold = old.copy(), values[f"gold-{place}"]
+        row["gold"] = f"{gold.normalize():f}" if isinstance(gold, Decimal) else gold
+        row.pop("left_out", None)
+        if values[f"out-{place}"]:
+            row["left_out"] = True
+        rows.append(row)
+    return rows

@@ -1,0 +1,102 @@
+"""Handing a translation in, and the coordinator's decisions on it."""
+
+from collections.abc import Container, Mapping, Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from jawabu.web.studio import claims, review
+from jawabu.web.studio.changes import change, check_version
+from jawabu.web.studio.models import State
+from jawabu.web.studio.refusals import RefusedError
+from jawabu.web.studio.translating import faults, mending
+from jawabu.web.studio.translating.faults import Fault
+from jawabu.web.studio.translating.models import SOURCE_LANGUAGES, Original, Target, Translation
+from jawabu.web.studio.translating.pages import Texts, count_words
+from jawabu.web.studio.translating.wordings import Wording, main_source
+
+
+def hand_in(
+    translation: Translation,
+    target: Target,
+    user: User,
+    texts: Texts,
+    *,
+    version: int,
+    anyway: bool = False,
+    seen: Container[str] = (),
+) -> list[Fault]:
+    """What the checks find is shown first. Warnings that were `seen` pass, and all else only `anyway`."""
+    source = main_source(translation, target)
+    found = faults.translation_faults(translation, texts, source, target)
+    if not anyway and any(fault.blocks or fault.name not in seen for fault in found):
+        check_version(translation, version)
+        raise RefusedError(_("Not handed in yet. Mend this, or hand it in anyway:"), *map(str, found))
+    review.submit(translation, user, version=version, texts=texts, words=count_words(source.texts))
+    claims.release(translation, user)
+    _store_derived(translation, source, found, quality=None, size=translation.original.size or translation.size)
+    return found
+
+
+def approve(
+    translation: Translation,
+    target: Target,
+    user: User,
+    texts: Texts,
+    *,
+    version: int,
+    comment: str = "",
+    waivers: Mapping[str, str] | None = None,
+) -> int:
+    """With any corrections. Returns how many translations of this text, in other languages, were reopened."""
+    review.check_not_own(translation, user)
+    check_version(translation, version)
+    _check_wanted(translation)
+    source, before = main_source(translation, target), translation.texts
+    found = faults.with_waivers(faults.translation_faults(translation, texts, source, target), waivers or {})
+    if blocking := [fault for fault in found if fault.blocks]:
+        raise RefusedError(_("Not approved yet. Correct this, or waive it with a reason:"), *map(str, blocking))
+    review.decide(translation, user, review.Decision.ACCEPT, version=version, comment=comment, texts=texts)
+    mending.record_waivers(translation, user, found)
+    _store_derived(translation, source, found, **({} if texts == before else {"quality": None}))
+    if translation.language not in SOURCE_LANGUAGES:
+        return 0
+    mending.open_flags(translation.original, translation.language).update(settled=True, answer=comment)
+    return mending.reopen_from(translation, before, user, comment)
+
+
+def send_back(
+    translation: Translation, target: Target, user: User, texts: Texts, *, version: int, comment: str, to_anyone: bool
+) -> None:
+    """To its translator, or to the pool, with the coordinator's corrections so far."""
+    _check_wanted(translation)
+    before = translation.texts
+    review.decide(translation, user, review.Decision.RETURN, version=version, comment=comment, texts=texts)
+    if to_anyone or not translation.author_id:
+        change(translation, user, "reassigned", version=translation.version, state=State.OPEN, author=None)
+    if texts != before:
+        source = main_source(translation, target)
+        found = faults.translation_faults(translation, texts, source, target)
+        _store_derived(translation, source, found, quality=None)
+
+
+def derived(original: Original, texts: Texts, source: Wording, found: Sequence[Fault]) -> dict[str, Any]:
+    """What follows from a translation's text, and so needs no history of its own."""
+    return {
+        "basis": source.texts,
+        "basis_language": source.language,
+        "faults": faults.dumped(found),
+        "severity": faults.severity(found),
+        "fingerprint": faults.fingerprint(original, texts),
+    }
+
+
+def _store_derived(translation: Translation, source: Wording, found: Sequence[Fault], **more: Any) -> None:
+    fields = derived(translation.original, translation.texts, source, found) | more
+    Translation.objects.filter(pk=translation.pk).update(**fields)
+
+
+def _check_wanted(translation: Translation) -> None:
+    if translation.state == State.REJECTED:
+        raise RefusedError(_("This item is left out of the benchmark."))
