@@ -49,7 +49,11 @@ def check_translation(
     """The translated item by itself, and against its source."""
     languages = Writing.of(source_language), Writing.of(language)
     pair = Pair(source, target, *languages, Habits.of([], *languages), translations.plain_order(source, target))
-    return check_item(target, language) + [finding for check in _PAIR_CHECKS for finding in check(pair)]
+    return check_item(target, language) + check_pair(pair)
+
+
+def check_pair(pair: Pair) -> list[Finding]:
+    return [finding for check in _PAIR_CHECKS for finding in check(pair)]
 
 
 def check_items(items: Sequence[Item], language: Writing | str) -> list[Finding]:

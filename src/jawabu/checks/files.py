@@ -1,12 +1,13 @@
 """Checks of the items of one file, taken together."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from jawabu.checks.findings import Hit, check
-from jawabu.checks.parts import all_texts, label, nfc, tidy, words
+from jawabu.checks.parts import all_texts, label, nfc, sentence, tidy, words
+from jawabu.core.errors import DataError
 from jawabu.data.items import ChoiceItem, Item, ReadingItem, RetrievalItem
-from jawabu.data.tables.cells import quoted
+from jawabu.data.tables.cells import CellError, quoted
 
 _BALANCE_ITEMS = 20
 _BALANCE_DEVIATIONS = 4
@@ -67,6 +68,19 @@ def conflicting_answers(groups: Sequence[Sequence[Item]]) -> Iterator[Hit]:
     """Rows ask the same question, and their answers have no word in common."""
     for group in filter(_answers_differ, groups):
         yield Hit(f"The question of row {group[0].row} occurs {len(group)} times, with different answers.", group)
+
+
+@check("unreadable-row", "error", "Correct the cell.")
+def unreadable_row(slips: Iterable[tuple[Item, CellError]]) -> Iterator[Hit]:
+    """A cell does not hold what its column should, such as a number or a list."""
+    for item, slip in slips:
+        yield Hit(sentence(slip.cause), [item], mend=slip.remedy)
+
+
+@check("unreadable-file", "error", "Correct the file.")
+def unreadable_file(error: DataError) -> Iterator[Hit]:
+    """One of a folder's files cannot be read at all."""
+    yield Hit(f"{error.cause.removesuffix('.')}.", mend=error.remedy, whole_file=True)
 
 
 @check("duplicate-id", "error", "Give each row its own id.")

@@ -18,6 +18,7 @@ class Excerpt:
     """A row's text, beside what it is compared with: its source, or its twin in another file."""
 
     row: int
+    """0 where only the source has it."""
     id: str
     text: str
     other: str = ""
@@ -36,6 +37,8 @@ class Finding:
     field: str = ""
     """A key of `Item.named_texts`, or "label", "answer" or "choices". Empty where no one field is at fault."""
     excerpts: tuple[Excerpt, ...] = ()
+    spoils_file: bool = False
+    """An error in which no row of the file can be trusted."""
     dataset: str = ""
     language: str = ""
     split: str = ""
@@ -49,13 +52,16 @@ class Hit(NamedTuple):
     message: str
     items: Sequence[Item] = ()
     field: str = ""
-    others: Sequence[Item | str | None] = ()
-    """What to show beside each item."""
+    others: Sequence[Item | tuple[str, str] | None] = ()
+    """What to show beside each item: another, or a text and its place."""
     other_place: str = "source"
+    """Where the other items are from."""
     mend: str = ""
     """Instead of the check's own."""
     whole_file: bool = False
     """The items are only examples."""
+    missing: Sequence[Item] = ()
+    """The source's items that have no translation, to be shown."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,9 @@ class Check:
     def finding(self, hit: Hit) -> Finding:
         listed = () if hit.whole_file else hit.items
         others = hit.others or [None] * len(hit.items)
+        excerpts = [_excerpt(hit, *pair) for pair in zip(hit.items[:MAX_EXCERPTS], others, strict=False)]
+        for item in hit.missing[:MAX_EXCERPTS]:
+            excerpts.append(Excerpt(0, "", "", _shortened(shown_text(item, "")), f"source, row {item.row}"))
         return Finding(
             check=self.name,
             severity=self.severity,
@@ -76,7 +85,8 @@ class Check:
             rows=tuple(item.row for item in listed),
             ids=tuple(item.id for item in listed),
             field=hit.field,
-            excerpts=tuple(_excerpt(hit, *pair) for pair in zip(hit.items[:MAX_EXCERPTS], others, strict=False)),
+            excerpts=tuple(excerpts),
+            spoils_file=hit.whole_file and self.severity == "error",
         )
 
 
@@ -115,12 +125,12 @@ def _joined(group: Sequence[Finding]) -> Finding:
     )
 
 
-def _excerpt(hit: Hit, item: Item, other: Item | str | None) -> Excerpt:
+def _excerpt(hit: Hit, item: Item, other: Item | tuple[str, str] | None) -> Excerpt:
     text = _shortened(shown_text(item, hit.field))
     if other is None:
         return Excerpt(item.row, item.id, text)
-    if isinstance(other, str):
-        return Excerpt(item.row, item.id, text, _shortened(other), hit.other_place)
+    if isinstance(other, tuple):
+        return Excerpt(item.row, item.id, text, _shortened(other[0]), other[1])
     place = f"{hit.other_place}, row {other.row}"
     return Excerpt(item.row, item.id, text, _shortened(shown_text(other, hit.field)), place)
 

@@ -143,7 +143,7 @@ def bad_span(item: Item, language: Writing) -> Iterator[Hit]:
         else:
             message, mend = "The answer is not in the passage.", ""
         around = item.context[max(place - _AROUND_SPAN, 0) : place + len(answer) + _AROUND_SPAN]
-        yield Hit(message, [item], "answer", [around], "the passage at that offset", mend)
+        yield Hit(message, [item], "answer", [(around, "the passage at that offset")], mend=mend)
 
 
 def _places(text: str, part: str) -> Iterator[int]:

@@ -1,6 +1,8 @@
 """An item of any kind, in the parts that the checks compare and show."""
 
 import unicodedata
+from collections.abc import Sequence
+from itertools import groupby
 
 import regex
 
@@ -18,9 +20,11 @@ def all_texts(item: Item) -> dict[str, str]:
     return item.named_texts
 
 
-def columns(item: Item) -> tuple[str, ...]:
+def columns(item: Item) -> dict[str, str]:
     """The texts that can slip against each other in a spreadsheet."""
-    return (item.question, " | ".join(item.choices)) if isinstance(item, ChoiceItem) else item.texts
+    if isinstance(item, ChoiceItem):
+        return {"question": item.question, "choices": " | ".join(item.choices)}
+    return {"question": item.question} if isinstance(item, MathItem) else item.named_texts
 
 
 def label(item: Item) -> str:
@@ -40,6 +44,15 @@ def field_name(field: str) -> str:
 
 def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
+
+
+def listed_rows(rows: Sequence[int], most: int = 15) -> str:
+    """Such as "rows 3, 7-12 and 40"."""
+    spans = [[row for _, row in run] for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0])]
+    names = [f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans[:most]]
+    if spans[most:]:
+        names.append(f"{sum(map(len, spans[most:])):,} more")
+    return f"{'rows' if rows[1:] else 'row'} {' and '.join(filter(None, [', '.join(names[:-1]), *names[-1:]]))}"
 
 
 def shown_text(item: Item, field: str) -> str:

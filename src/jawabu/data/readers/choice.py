@@ -33,7 +33,8 @@ def read_choice(table: Table) -> tuple[ChoiceItem, ...]:
     ids = read_ids(table)
     questions = [row.text(question) for row in table.rows]
     choices = [
-        _checked(row, row.read(list_column, _listed) if list_column else _spread(row, columns)) for row in table.rows
+        _checked(row, row.read_or(list_column, _listed, []) if list_column else _spread(row, columns))
+        for row in table.rows
     ]
     answers = read_answers(table.rows, answer, choices)
     subjects = [row.optional_text(subject_column).strip() for row in table.rows]
@@ -95,9 +96,10 @@ def _listed(cell: object) -> list[str]:
 def _checked(row: Row, choices: Sequence[str]) -> tuple[str, ...]:
     if not MIN_CHOICES <= len(choices) <= MAX_CHOICES:
         count = "1 choice" if len(choices) == 1 else f"{len(choices)} choices"
-        raise row.error(f"the question has {count}", f"Give it {MIN_CHOICES} to {MAX_CHOICES}.")
+        row.refuse(f"the question has {count}", f"Give it {MIN_CHOICES} to {MAX_CHOICES}.")
+    choices = choices[:MAX_CHOICES]
     if "" in choices:
-        raise row.error(f"choice {LETTERS[choices.index('')]} is empty", "Fill it in, or remove it from the list.")
+        row.refuse(f"choice {LETTERS[choices.index('')]} is empty", "Fill it in, or remove it from the list.")
     return tuple(choices)
 
 

@@ -27,47 +27,50 @@ class _Readings(NamedTuple):
 
 
 _CONVENTIONS = ("as a letter", "as the text of a choice", "counting from 0", "counting from 1")
+_NEARLY_ALL = 0.9
 
 
 def read_answers(rows: Sequence[Row], column: str, choices: Sequence[Sequence[str]]) -> list[str]:
-    """Each row's answer as a capital letter."""
-    readings = [_read(row.text(column), own) for row, own in zip(rows, choices, strict=True)]
-    covered = [sum(position is not None for position in convention) for convention in zip(*readings, strict=True)]
-    if covered[0] == len(rows):
-        conventions = [0]  # letters are the documented form, even where the choices are letters too
-    elif len(rows) in covered:
-        conventions = [index for index, count in enumerate(covered) if count == len(rows)]
-    else:
-        conventions = list(range(len(_CONVENTIONS)))  # a mixed column: each row must be clear by itself
-        _check_each_names_a_choice(rows, column, choices, readings)
-
-    answers = []
-    for row, reading in zip(rows, readings, strict=True):
-        meanings = {_CONVENTIONS[index]: position for index in conventions if (position := reading[index]) is not None}
-        if len(set(meanings.values())) > 1:
-            listed = " but ".join(f"{LETTERS[position]} {how}" for how, position in meanings.items())
-            raise row.error(
-                f"the answer {quoted(row.text(column))} is ambiguous: it is {listed}", "Write the answers as letters."
-            )
-        if len(rows) not in covered and reading.letter is None and reading.text is None:
-            raise row.error(
-                f"the answer {quoted(row.text(column))} is a number, and the column does not count from 0 or from 1 "
-                "throughout",
-                "Write the answers as letters.",
-            )
-        answers.append(LETTERS[next(iter(meanings.values()))])
-    return answers
-
-
-def _check_each_names_a_choice(
-    rows: Sequence[Row], column: str, choices: Sequence[Sequence[str]], readings: Sequence[_Readings]
-) -> None:
-    for row, own, reading in zip(rows, choices, readings, strict=True):
+    """Each row's answer as a capital letter. In a tolerant table, one that names no choice stays as it is written."""
+    written = [row.text(column) for row in rows]
+    readings = [_read(answer, own) for answer, own in zip(written, choices, strict=True)]
+    for row, answer, own, reading in zip(rows, written, choices, readings, strict=True):
         if all(position is None for position in reading):
-            raise row.error(
-                f"unknown answer {quoted(row.text(column))}",
+            row.refuse(
+                f"unknown answer {quoted(answer)}",
                 f"Use a letter from A to {LETTERS[len(own) - 1]}, or the text of exactly one choice.",
             )
+    legible = sum(any(position is not None for position in reading) for reading in readings)
+    covered = [sum(position is not None for position in convention) for convention in zip(*readings, strict=True)]
+    if rows[0].slips is not None and max(covered) > _NEARLY_ALL * legible:
+        legible = max(covered)  # the few others are the faults to be found
+    if covered[0] == legible:
+        conventions = [0]  # letters are the documented form, even where the choices are letters too
+    else:
+        conventions = [index for index, count in enumerate(covered) if count == legible]
+    return [_letter(*answer, conventions) for answer in zip(rows, written, readings, strict=True)]
+
+
+def _letter(row: Row, answer: str, reading: _Readings, conventions: Sequence[int]) -> str:
+    """With no convention that holds throughout, the row must be clear by itself."""
+    meanings = {
+        _CONVENTIONS[index]: position
+        for index in conventions or range(len(_CONVENTIONS))
+        if (position := reading[index]) is not None
+    }
+    if len(set(meanings.values())) > 1:
+        listed = " but ".join(f"{LETTERS[position]} {how}" for how, position in meanings.items())
+        row.refuse(f"the answer {quoted(answer)} is ambiguous: it is {listed}", "Write the answers as letters.")
+    elif not conventions and meanings and reading.letter is None and reading.text is None:
+        row.refuse(
+            f"the answer {quoted(answer)} is a number, and the column does not count from 0 or from 1 throughout",
+            "Write the answers as letters.",
+        )
+    elif (
+        position := next(iter(meanings.values()), reading.text if reading.letter is None else reading.letter)
+    ) is not None:
+        return LETTERS[position]
+    return answer
 
 
 def _read(answer: str, choices: Sequence[str]) -> _Readings:

@@ -12,15 +12,15 @@ def read_ids(table: Table) -> list[str]:
     if column is None:
         return [str(row.number) for row in table.rows]
     places: dict[str, str] = {}
-    for row in table.rows:
-        identifier = row.read(column, cell_id)
+    ids = [row.read_or(column, cell_id, "") for row in table.rows]
+    for row, identifier in zip(table.rows, ids, strict=True):
         if identifier in places:
-            raise row.error(
+            row.refuse(
                 f"duplicate id {identifier!r}, first used on {places[identifier]}",
                 f"Give each row its own id, or remove the column {column!r}.",
             )
         places[identifier] = row.place
-    return list(places)
+    return ids
 
 
 def cell_id(cell: object) -> str:

@@ -18,7 +18,7 @@ def read_items(path: Path, kind: str, language: str, *, decimal: str | None = No
 
 
 def read_any_kind(path: Path, language: str) -> tuple[Table, tuple[Item, ...]]:
-    """The kind is told from the columns. A file in a benchmark's folder has that benchmark's decimal mark."""
+    """The kind is told from the columns."""
     table = read_table(path, [name for names in _NAMES.values() for name in names])
     if table.find(*nli.PREMISE):
         kind = "nli"
@@ -27,9 +27,14 @@ def read_any_kind(path: Path, language: str) -> tuple[Table, tuple[Item, ...]]:
     else:
         kinds = " ".join(f"For {kind}: {columns}." for kind, columns in KINDS.items() if kind in _NAMES)
         raise table.error(f"no kind of task has the columns {table.listing()}", kinds)
-    folders = {folder.name.lower() for folder in path.absolute().parents[:3]}
+    return table, table_items(table, kind, language)
+
+
+def table_items(table: Table, kind: str, language: str) -> tuple[Item, ...]:
+    """A file in a benchmark's folder has that benchmark's decimal mark."""
+    folders = {folder.name.lower() for folder in table.path.absolute().parents[:3]}
     decimal = next((known.decimal for known in benchmarks().values() if folders & set(known.folders)), None)
-    return table, _items(table, kind, language, decimal)
+    return _items(table, kind, language, decimal)
 
 
 def _items(table: Table, kind: str, language: str, decimal: str | None) -> tuple[Item, ...]:

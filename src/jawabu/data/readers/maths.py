@@ -18,6 +18,7 @@ from jawabu.text.numbers import parse_number
 
 NAMES = ("question", "answer", "answer_number")
 
+_UNKNOWN = Decimal("NaN")  # only in a tolerant table
 _FINAL_ANSWER = "####"  # GSM8K ends a solution with it and the number
 _TOTALS = ("total", "totals", "grand total", "sum", "jumla", "المجموع")
 _AMBIGUOUS = re.compile(r"\D*(?P<whole>(?![0٠۰])\d{1,3})(?P<mark>[.,])(?P<last>\d{3})\D*")
@@ -45,7 +46,7 @@ def read_maths(table: Table, language: Language, *, decimal: str | None = None) 
         for row in table.rows
     ]
     if table.rows[-1].optional_text(question).strip(" :").casefold() in _TOTALS:
-        raise table.rows[-1].error("this is a spreadsheet's row of totals, not a question", "Remove the row.")
+        table.rows[-1].refuse("this is a spreadsheet's row of totals, not a question", "Remove the row.")
     mark = decimal or _decimal_mark(golds, language, table.separator)
     return tuple(
         MathItem(
@@ -80,7 +81,7 @@ def _without_label(texts: list[str]) -> list[str]:
 
 
 def _gold(row: Row, column: str, answer_column: str | None, language: Language) -> _Gold:
-    written = row.read(column, _written)
+    written = row.read_or(column, _written, _UNKNOWN)
     if column == answer_column:
         if isinstance(written, str) and _FINAL_ANSWER in written:
             return _Gold(row, _tidy(written.rpartition(_FINAL_ANSWER)[2]), row.text(column))
@@ -90,7 +91,7 @@ def _gold(row: Row, column: str, answer_column: str | None, language: Language) 
     if parse_number(_tidy(answer), language) is None:
         return _Gold(row, written, answer)
     if _significant_digits(answer) != _significant_digits(row.text(column)):
-        raise row.error(
+        row.refuse(
             f"the columns {answer_column!r} and {column!r} disagree: {quoted(answer)} and {quoted(row.text(column))}",
             "Correct one of them.",
         )
@@ -132,17 +133,19 @@ def _decimal_mark(golds: Sequence[_Gold], language: Language, separator: str) ->
 def _value(gold: _Gold, language: Language, mark: str) -> Decimal:
     value = gold.written if isinstance(gold.written, Decimal) else _parse(gold.row, gold.written, language, mark)
     if len(value.as_tuple().digits) > MAX_GOLD_DIGITS or abs(value.adjusted()) >= MAX_GOLD_DIGITS:
-        raise gold.row.error(f"the answer has more than {MAX_GOLD_DIGITS} digits", "Round it, or remove the row.")
+        gold.row.refuse(f"the answer has more than {MAX_GOLD_DIGITS} digits", "Round it, or remove the row.")
+        return _UNKNOWN
     return value
 
 
 def _parse(row: Row, text: str, language: Language, mark: str) -> Decimal:
     value = parse_number(text, language)
     if value is None:
-        raise row.error(
+        row.refuse(
             f"the answer {quoted(text)} is not a number",
             "Write only the number. Beside a worked solution, put it in a column answer_number, or end with '#### 18'.",
         )
+        return _UNKNOWN
     ambiguous = _AMBIGUOUS.fullmatch(text)
     if ambiguous is None:
         return value
@@ -150,8 +153,9 @@ def _parse(row: Row, text: str, language: Language, mark: str) -> Decimal:
     as_decimals = as_thousands.scaleb(-3)
     if not mark:
         name_it = " In an English file, --lang eng settles it." if language.code == "und" else ""
-        raise row.error(
+        row.refuse(
             f"the answer {quoted(text)} is ambiguous: its mark may separate thousands or decimals",
             f"Write {as_thousands} for the first, or {as_decimals}0 for the second.{name_it}",
         )
+        return _UNKNOWN
     return as_decimals if ambiguous["mark"] == mark else as_thousands

@@ -26,11 +26,11 @@ def read_nli(table: Table) -> tuple[NliItem, ...]:
     items = []
     for row, identifier in zip(table.rows, read_ids(table), strict=True):
         texts = row.text(premise), row.text(hypothesis)
-        gold = row.read(label, _label)
+        gold = row.read_or(label, _label, "")
         if gold is None:
-            raise row.error(
-                f"unknown label {quoted(row.text(label))}",
-                f"Use one of: {', '.join(NLI_LABELS)}; or 0, 1, 2 in that order.",
+            gold = row.text(label)
+            row.refuse(
+                f"unknown label {quoted(gold)}", f"Use one of: {', '.join(NLI_LABELS)}; or 0, 1, 2 in that order."
             )
         items.append(
             NliItem(id=identifier, row=row.number, key=identifier, premise=texts[0], hypothesis=texts[1], label=gold)

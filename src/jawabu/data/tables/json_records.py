@@ -178,6 +178,9 @@ def _unwrap(path: Path, document: dict[str, Any], expected: Set[str]) -> list[_P
             return _numbered(document[fitting[0]])
         if document and all(isinstance(record, dict) for record in document.values()):
             return [(f"record {quoted(name)}", record) for name, record in document.items()]
+        if {"id", "output"} <= expected and all(isinstance(text, str) for text in document.values()):
+            # SQuAD's predictions: each id with its text.
+            return [(f"record {quoted(id)}", {"id": id, "output": text}) for id, text in document.items()]
         return None
 
     columns = list(document.values())

@@ -1,8 +1,9 @@
 """A table as every format's reader gives it: named columns, and rows that know where they are."""
 
+import datetime
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeVar
@@ -26,6 +27,8 @@ class Row:
     """What an editor shows, such as "line 41" or "row 7"."""
     cells: Mapping[str, object]
     """By the names in `Table.columns`."""
+    slips: list[CellError] | None = None
+    """In a tolerant table, what is wrong with the row. Otherwise that is raised."""
 
     def has(self, column: str | None) -> bool:
         return column is not None and not is_blank(self.cells.get(column))
@@ -39,14 +42,31 @@ class Row:
         except CellError as error:
             raise self.error(f"the cell in column {column!r} {error.cause}", error.remedy) from None
 
+    def read_or(self, column: str, convert: Callable[[object], T], instead: T) -> T:
+        """As `read`, but a tolerant table gives `instead` for a cell that cannot be taken."""
+        try:
+            return self.read(column, convert)
+        except DataError as error:
+            if self.slips is None:
+                raise
+            self.slips.append(CellError(error.cause.partition(f"{self.place}: ")[2], error.remedy))
+            return instead
+
     def text(self, column: str) -> str:
-        return self.read(column, cell_text)
+        cell = self.cells.get(column)
+        return self.read_or(column, cell_text, f"{cell:%Y-%m-%d}" if isinstance(cell, datetime.date) else "")
 
     def optional_text(self, column: str | None) -> str:
         return self.text(column) if column is not None and self.has(column) else ""
 
     def error(self, cause: str, remedy: str = "") -> DataError:
         return DataError.at(self.path, cause, remedy, place=self.place)
+
+    def refuse(self, cause: str, remedy: str) -> None:
+        """Returns only in a tolerant table."""
+        if self.slips is None:
+            raise self.error(cause, remedy)
+        self.slips.append(CellError(cause, remedy))
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +97,10 @@ class Table:
         near = get_close_matches(column_key(names[0]), self.columns, n=1, cutoff=0.75)
         hint = f"Rename {self.columns[near[0]]!r} to {names[0]!r} if it is that column." if near else ""
         raise self.error(f"there is no column {names[0]!r}, only {self.listing()}", f"{hint} {remedy}".strip())
+
+    def tolerant(self) -> "Table":
+        """For an audit, which must see every faulty row and not stop at the first."""
+        return replace(self, rows=tuple(Row(row.path, row.number, row.place, row.cells, []) for row in self.rows))
 
     def listing(self) -> str:
         names = [quoted(name) for name in self.columns.values()]

@@ -1,0 +1,1 @@
+"""Which row of a source each row of its translation holds, told with no model."""

@@ -1,0 +1,83 @@
+"""Lines up a whole file, a piece at a time, so that time and memory grow linearly."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from jawabu.checks.alignment.choices import choice_orders
+from jawabu.checks.alignment.lineup import Lineup, Misfit
+from jawabu.checks.alignment.slots import NONE
+from jawabu.checks.alignment.tables import Tables
+from jawabu.checks.alignment.verdicts import line_up_piece
+from jawabu.checks.limits import ALIGNED_AT_ONCE, ALIGNED_WHOLE, MAX_LOST_ROWS, TRACED_DISTANCE
+from jawabu.data.items import ChoiceItem, Item
+
+
+def line_up(sources: Sequence[Item], targets: Sequence[Item]) -> Lineup:
+    ours, theirs, by_id = _likely_orders(sources, targets)
+    lineup = Lineup(extra=sorted(set(range(len(targets))) - set(ours)))
+    is_short = max(len(ours), len(theirs)) <= ALIGNED_WHOLE
+    margin = ALIGNED_WHOLE if is_short else TRACED_DISTANCE + min(abs(len(ours) - len(theirs)), MAX_LOST_ROWS)
+    count = 1 if is_short else -(-len(ours) // ALIGNED_AT_ONCE)
+    offset = 0
+    for start, stop in pairwise(len(ours) * piece // count for piece in range(count + 1)):
+        first = max(0, min(start + offset, len(theirs) - 1) - margin)
+        rows, window = ours[start:stop], theirs[first : stop + offset + margin]
+        expected = np.arange(start, stop) + offset - first
+        expected[expected >= len(window)] = NONE
+        tables = Tables([sources[at] for at in window], [targets[at] for at in rows], by_id)
+        piece = line_up_piece(tables, expected)
+        if isinstance(targets[0], ChoiceItem):
+            piece.choice_orders = dict(choice_orders(tables, piece.pairs))
+        _add(lineup, piece, rows, window)
+        if piece.pairs and not piece.untraced:
+            last = sorted(piece.pairs)[-9:]
+            offset = int(np.median([piece.pairs[row] - row for row in last])) + first - start
+    lineup.extra.sort()
+    return lineup
+
+
+def _likely_orders(sources: Sequence[Item], targets: Sequence[Item]) -> tuple[list[int], list[int], bool]:
+    """The target's rows, and the source's in the order that ids or subjects suggest. Also whether it is the ids."""
+    ours, theirs = list(range(len(targets))), list(range(len(sources)))
+    places = {item.id: at for at, item in enumerate(sources)}
+    shared = [at for at in ours if targets[at].id in places]
+    if _has_ids(sources) and _has_ids(targets) and len(shared) > len(ours) / 2:
+        wanted = dict.fromkeys(places[targets[at].id] for at in shared)
+        return shared, list(wanted | dict.fromkeys(theirs)), True
+    subjects = {subject: at for at, subject in enumerate(dict.fromkeys(item.group for item in targets))}
+    changes = sum(one.group != other.group for one, other in pairwise(targets))
+    if changes < len(subjects) and {item.group for item in sources} >= set(subjects):
+        theirs.sort(key=lambda at: subjects.get(sources[at].group, len(subjects)))
+    return ours, theirs, False
+
+
+def _has_ids(items: Sequence[Item]) -> bool:
+    """Numbers that only count the rows are none."""
+    return not any(all(item.id == str(item.row + start) for item in items) for start in (0, -1))
+
+
+def _add(lineup: Lineup, piece: Lineup, rows: Sequence[int], window: Sequence[int]) -> None:
+    lineup.pairs |= {rows[row]: window[slot] for row, slot in piece.pairs.items()}
+    lineup.choice_orders |= {rows[row]: order for row, order in piece.choice_orders.items()}
+    lineup.extra += [rows[row] for row in piece.extra]
+    lineup.untraced += [rows[row] for row in piece.untraced]
+    for found in piece.misfits:
+        misfit = replace(
+            found,
+            rows=[rows[row] for row in found.rows],
+            slots=[window[slot] for slot in found.slots],
+            held=[None if source is None else window[source] for source in found.held],
+        )
+        if lineup.misfits and _continues(last := lineup.misfits[-1], misfit):
+            lineup.misfits[-1] = replace(
+                last, rows=last.rows + misfit.rows, slots=last.slots + misfit.slots, held=last.held + misfit.held
+            )
+        else:
+            lineup.misfits.append(misfit)
+
+
+def _continues(last: Misfit, misfit: Misfit) -> bool:
+    return (last.kind, last.column, last.rows[-1] + 1) == (misfit.kind, misfit.column, misfit.rows[0])

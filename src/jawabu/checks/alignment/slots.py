@@ -1,0 +1,74 @@
+"""Each row's slot: the source row that it ought to translate, going by its place, its id and its label."""
+
+import numpy as np
+
+from jawabu.checks.alignment.paths import best_path, stretches
+from jawabu.checks.alignment.tables import Tables
+from jawabu.checks.alignment.vectors import Floats, Places
+
+NONE = -1
+
+_SURE = 3.0  # by which a row's best source must beat chance and its second best
+_ROUNDS = 6
+_CHANGED_LABELS = 0.02
+_ROWS_PER_JUMP = 12
+
+
+def find_slots(tables: Tables, expected: Places) -> tuple[Places, bool]:
+    """`expected` are the slots if nothing was added, left out or moved.
+
+    Also tells whether the rows have the source's order, at least in long stretches. Otherwise a row has a slot only
+    where its text shows it.
+    """
+    rows = np.arange(len(expected))
+    if (expected >= 0).all() and _follows(tables, expected):
+        tables.learn(rows, expected)
+        return expected, True
+    start = max(int(expected[0]), 0)
+    path = best_path(tables.whole + 0.3 * _all_labels(tables, 0.9), start)
+    sound = stretches(tables.whole[rows, path], 8)
+    if sound.mean() < 0.5 or _is_ragged(path):
+        return _matched_one_by_one(tables), False
+    tables.learn(rows[sound], path[sound])
+    placed = expected >= 0
+    differing = min(
+        tables.differ(rows[sound], path[sound]).mean(), tables.differ(rows[placed], expected[placed]).mean()
+    )
+    labels = _all_labels(tables, 1 - max(0.005, float(differing) / 3)) if differing < 0.5 else 0
+    # Texts count for little here, so that a row whose text has slipped keeps the slot of its label.
+    path = best_path(np.clip(tables.whole, -1, 2) + labels, start)
+    return path, True
+
+
+def _follows(tables: Tables, slots: Places) -> bool:
+    """Whether the labels leave no doubt."""
+    rows = np.arange(len(slots))
+    differing = tables.differ(rows, slots)
+    if stretches(np.where(differing, 3.0, -1.0).astype(np.float32), 5).any():
+        return False
+    return bool(differing.mean() <= _CHANGED_LABELS and tables.label_scores(rows, slots).sum() > 10)
+
+
+def _all_labels(tables: Tables, kept: float) -> Floats:
+    return tables.label_scores(np.arange(len(tables.targets))[:, None], np.arange(len(tables.sources)), kept)
+
+
+def _is_ragged(path: Places) -> bool:
+    return int((np.diff(path) != 1).sum()) > 2 + len(path) / _ROWS_PER_JUMP
+
+
+def _matched_one_by_one(tables: Tables) -> Places:
+    """The rows that numbers and names give away teach the vocabulary, which gives away more."""
+    rows, found = np.arange(len(tables.targets)), 0
+    for _ in range(_ROUNDS):
+        scores = tables.whole + _all_labels(tables, 0.95)
+        best = scores.argmax(axis=1)
+        top, mutual = scores[rows, best], scores.argmax(axis=0)[best] == rows
+        scores[rows, best] = np.log(len(tables.sources)) - _SURE
+        lead = top - scores.max(axis=1)
+        likely = mutual & (lead > _SURE / 3)
+        if likely.sum() <= found * 1.02:
+            break
+        found = int(likely.sum())
+        tables.learn(rows[likely], best[likely])
+    return np.where(mutual & (lead > _SURE), best, NONE)

@@ -1,0 +1,78 @@
+"""The scores of every row of a translation against every row of its source."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from jawabu.checks.alignment.evidence import Evidence, Side
+from jawabu.checks.alignment.paths import Flags
+from jawabu.checks.alignment.vectors import Floats, Places
+from jawabu.checks.parts import columns, label
+from jawabu.data.items import Item
+
+
+class Tables:
+    def __init__(self, sources: Sequence[Item], targets: Sequence[Item], by_id: bool) -> None:
+        """With `by_id`, the id serves as the label of an item that has none."""
+        self.sources, self.targets = sources, targets
+        self.names = list(columns(targets[0]))
+        theirs, ours = (
+            [[columns(item)[name] for item in items] for name in self.names] for items in (sources, targets)
+        )
+        source = _source_side(tuple(text for texts in theirs for text in texts))
+        self.evidence = Evidence(source, Side([text for texts in ours for text in texts]))
+        self.theirs = [source.places(texts) for texts in theirs]
+        self.ours = [self.evidence.target.places(texts) for texts in ours]
+        """For each column, a number for each row's text. Equal texts have the same."""
+        self._texts: list[Floats] = []
+
+        codes = {"": -1}
+        self.source_labels, self.labels = (
+            np.array([codes.setdefault(label(item) or item.id * by_id, len(codes) - 1) for item in items])
+            for items in (sources, targets)
+        )
+        counts = np.bincount(self.source_labels + 1, minlength=len(codes))
+        self._chances = (counts[self.labels + 1] + 1) / (len(sources) + 2)
+
+    @property
+    def texts(self) -> list[Floats]:
+        """A table for each column. Rows that share a text, such as a premise, share its score."""
+        if not self._texts:
+            for ours, theirs in zip(self.ours, self.theirs, strict=True):
+                self._texts.append(self.evidence.scores(ours, theirs) / _run_lengths(ours)[:, None])
+        return self._texts
+
+    @property
+    def whole(self) -> Floats:
+        return sum(self.texts[1:], self.texts[0])
+
+    def learn(self, rows: Places, slots: Places) -> None:
+        """That these rows translate those of the source, or most of them do."""
+        pairs = np.concatenate([ours[rows] for ours in self.ours]), np.concatenate([one[slots] for one in self.theirs])
+        self.evidence.learn_surface(*pairs)
+        self.evidence.learn_vocabulary(*pairs)
+        self._texts = []
+
+    def label_scores(self, rows: Places, slots: Places, kept: float = 0.99) -> Floats:
+        """`kept` is the share of translated rows that have their source's label. The places broadcast."""
+        ours, theirs, chances = self.labels[rows], self.source_labels[slots], self._chances[rows]
+        scores = np.where(ours == theirs, np.log(kept / chances), np.log((1 - kept) / (1 - chances)))
+        found: Floats = (scores * ((ours >= 0) & (theirs >= 0))).astype(np.float32)
+        return found
+
+    def differ(self, rows: Places, slots: Places) -> Flags:
+        ours, theirs = self.labels[rows], self.source_labels[slots]
+        found: Flags = (ours != theirs) & (ours >= 0) & (theirs >= 0)
+        return found
+
+
+@lru_cache(maxsize=1)
+def _source_side(texts: tuple[str, ...]) -> Side:
+    """One source serves all its translations."""
+    return Side(texts)
+
+
+def _run_lengths(places: Places) -> Floats:
+    lengths = np.diff(np.flatnonzero(np.diff(places, prepend=-1, append=-1)))
+    return np.repeat(lengths, lengths).astype(np.float32)

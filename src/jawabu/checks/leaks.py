@@ -1,0 +1,127 @@
+"""Checks of whether a split's items also occur in another split, or in data that a model was trained on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from jawabu.checks.files import identity
+from jawabu.checks.findings import Finding, Hit, check
+from jawabu.checks.overlap import Probe, find_again
+from jawabu.checks.parts import tidy, words
+from jawabu.data.items import ChoiceItem, Item, NliItem, ReadingItem, RetrievalItem
+
+_PASSAGE_WORDS = 8  # a shorter premise, such as "I don't know", recurs by chance
+_CERTAIN_WORDS = 6
+
+Twins = Sequence[tuple[Item, Item]]
+
+
+class Record(NamedTuple):
+    """A row or a line of training data."""
+
+    text: str
+    place: str
+
+
+def check_leaks(items: Sequence[Item], others: Sequence[Item], split: str) -> list[Finding]:
+    """`others` are the items of `split`, in the same language."""
+    known = {_whole(other): other for other in reversed(others)}
+    same = [(item, known[key]) for item in items if (key := _whole(item)) in known and all(key)]
+    rest = _without(items, same)
+    matches = find_again([*map(_probe, rest)], ((_searched_text(other), other) for other in others))
+    near = [(item, matches[probe].holder) for item in rest if (probe := _probe(item)) in matches]
+    rest = [item for item in _without(rest, near) if _passage(item).count(" ") >= _PASSAGE_WORDS - 1]
+    passages = {_passage(other): other for other in reversed(others)} if rest else {}
+    matches = find_again([Probe((_passage(item),)) for item in rest], passages.items())
+    shared = [(item, matches[probe].holder) for item in rest if (probe := Probe((_passage(item),))) in matches]
+    return [*leaked_item(same, split), *leaked_nearly(near, split), *leaked_passage(shared, split)]
+
+
+def check_against(files: Sequence[Sequence[Item]], records: Iterable[Record]) -> list[list[Finding]]:
+    """For each file. The records are read once."""
+    matches = find_again([_probe(item) for items in files for item in items], ((one.text, one) for one in records))
+    findings = []
+    for items in files:
+        found = [(item, matches[probe].holder) for item in items if (probe := _probe(item)) in matches]
+        exact = {item.row for item, record in found if _holds(record, item)}
+        findings.append(
+            in_training_data([pair for pair in found if pair[0].row in exact])
+            + nearly_in_training_data([pair for pair in found if pair[0].row not in exact])
+        )
+    return findings
+
+
+def _whole(item: Item) -> tuple[str, ...]:
+    """A short open question can be asked of two different things."""
+    return (*identity(item), item.gold or "-") if isinstance(item, RetrievalItem) else identity(item)
+
+
+def _without(items: Sequence[Item], twins: Twins) -> list[Item]:
+    rows = {item.row for item, _ in twins}
+    return [item for item in items if item.row not in rows]
+
+
+def _probe(item: Item) -> Probe:
+    if isinstance(item, ChoiceItem):
+        return Probe((item.question,), item.choices)
+    if isinstance(item, ReadingItem | RetrievalItem):
+        return Probe((item.question,), item.answers[:1])
+    return Probe(item.texts)
+
+
+def _searched_text(item: Item) -> str:
+    probe = _probe(item)
+    return "\n".join(probe.parts + probe.support)
+
+
+def _passage(item: Item) -> str:
+    return item.context if isinstance(item, ReadingItem) else item.premise if isinstance(item, NliItem) else ""
+
+
+def _holds(record: Record, item: Item) -> bool:
+    text, probe = tidy(record.text).casefold(), _probe(item)
+    is_short = sum(len(words(part)) for part in probe.parts) < _CERTAIN_WORDS
+    return all(tidy(part).casefold() in text for part in probe.parts + probe.support * is_short)
+
+
+def _twins_hit(twins: Twins, said: str, split: str, field: str = "") -> Iterator[Hit]:
+    if twins:
+        items, others = zip(*twins, strict=True)
+        yield Hit(f"{said} {split}.", items, field, others, split)
+
+
+@check("leaked-item", "error", "Remove them from one of the splits.")
+def leaked_item(twins: Twins, split: str) -> Iterator[Hit]:
+    """An item is also in another split."""
+    return _twins_hit(twins, "The same item is in", split)
+
+
+@check("leaked-nearly", "warning", "Remove them from one of the splits, unless the difference matters.")
+def leaked_nearly(twins: Twins, split: str) -> Iterator[Hit]:
+    """Another split has nearly the same item."""
+    return _twins_hit(twins, "Nearly the same item is in", split)
+
+
+@check("leaked-passage", "warning", "Keep all the items of a passage in one split, as `jawabu data split` does.")
+def leaked_passage(twins: Twins, split: str) -> Iterator[Hit]:
+    """Another split has the same passage or premise, or nearly."""
+    field = "premise" if twins and isinstance(twins[0][0], NliItem) else "context"
+    return _twins_hit(
+        twins, f"The {field.replace('context', 'passage')}, or nearly all of it, is also in", split, field
+    )
+
+
+def _records_hit(found: Sequence[tuple[Item, Record]], message: str) -> Iterator[Hit]:
+    if found:
+        yield Hit(message, [item for item, _ in found], others=[(record.text, record.place) for _, record in found])
+
+
+@check("in-training-data", "error", "Remove them from the training data, and train again.")
+def in_training_data(found: Sequence[tuple[Item, Record]]) -> Iterator[Hit]:
+    """A file given with --against holds the item."""
+    return _records_hit(found, "The item is in the training data.")
+
+
+@check("nearly-in-training-data", "warning", "Remove them from the training data, unless the difference matters.")
+def nearly_in_training_data(found: Sequence[tuple[Item, Record]]) -> Iterator[Hit]:
+    """A file given with --against holds nearly the same item."""
+    return _records_hit(found, "Nearly the same item is in the training data.")

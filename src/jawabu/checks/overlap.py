@@ -1,0 +1,89 @@
+"""Finds items again in other text, also where a few words differ, in time that grows linearly with both."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from math import log
+from typing import Generic, NamedTuple, TypeVar
+
+from jawabu.checks.parts import words
+
+T = TypeVar("T")
+Words = tuple[str, ...]
+
+_RUN = 3  # words that lead from a text to the probes that it may hold
+_COMMON = 40  # probes. A run that more of them have is a stock phrase.
+_NEAR = 0.8
+_NEAR_IN_EACH_PART = 0.6
+_TELLING_WORDS = 10
+_PROBED_WORDS = 400
+
+
+class Probe(NamedTuple):
+    parts: tuple[str, ...]
+    """All must be found."""
+    support: tuple[str, ...] = ()
+    """Choices or an answer. They must be found too where the parts are so short that they may recur by chance."""
+
+
+class Match(NamedTuple, Generic[T]):
+    share: float
+    """Of the probe's words, with the rare ones counting most."""
+    holder: T
+
+
+def find_again(probes: Sequence[Probe], texts: Iterable[tuple[str, T]]) -> dict[Probe, Match[T]]:
+    """For each probe that some text holds, or nearly, the best such text's holder."""
+    index = _Index(list(dict.fromkeys(probes)))
+    best: dict[Probe, Match[T]] = {}
+    for text, holder in texts:
+        for probe, share in index.held_by(tuple(words(text))):
+            if probe not in best or share > best[probe].share:
+                best[probe] = Match(share, holder)
+    return best
+
+
+class _Index:
+    def __init__(self, probes: Sequence[Probe]) -> None:
+        self._probes = probes
+        cut = {text: tuple(words(text)[:_PROBED_WORDS]) for probe in probes for text in probe.parts}
+        self._parts = [[cut[text] for text in probe.parts] for probe in probes]
+        self._counts = Counter(word for part in cut.values() for word in set(part))
+        leads: dict[Words, list[int]] = {}
+        for number, parts in enumerate(self._parts):
+            if all(parts):
+                for run in {run for part in parts for run in _runs(part, min(_RUN, len(part)))}:
+                    leads.setdefault(run, []).append(number)
+        self._leads = {run: numbers for run, numbers in leads.items() if len(numbers) <= _COMMON}
+        self._sizes = set(map(len, self._leads))
+        self._lead_counts = Counter(number for numbers in self._leads.values() for number in numbers)
+
+    def held_by(self, text: Words) -> Iterator[tuple[Probe, float]]:
+        runs = {run for size in self._sizes for run in _runs(text, size)}
+        hits = Counter(number for run in runs & self._leads.keys() for number in self._leads[run])
+        likely = [number for number, count in hits.items() if 3 * count >= self._lead_counts[number]]
+        present = {*_runs(text, 1), *_runs(text, 2)} if likely else set()
+        for number in likely:
+            probe, parts = self._probes[number], self._parts[number]
+            found, totals = zip(*(self._weights(part, present) for part in parts), strict=True)
+            share = sum(found) / sum(totals)
+            if share < _NEAR or any(
+                some < _NEAR_IN_EACH_PART * total for some, total in zip(found, totals, strict=True)
+            ):
+                continue
+            support = [(word,) in present for choice in probe.support for word in words(choice)]
+            if sum(map(len, parts)) >= _TELLING_WORDS or sum(support) >= _NEAR_IN_EACH_PART * len(support):
+                yield probe, share
+
+    def _weights(self, part: Words, present: set[Words]) -> tuple[float, float]:
+        """A word counts as found if it stands beside one of its neighbours, or at an end of the part."""
+        pairs = [False, *(pair in present for pair in _runs(part, 2)), False]
+        found = total = 0.0
+        for at, word in enumerate(part):
+            weight = log(2 + len(self._probes) / self._counts[word])
+            total += weight
+            found += weight * (pairs[at] or pairs[at + 1] or (at in (0, len(part) - 1) and (word,) in present))
+        return found, total
+
+
+def _runs(text: Words, size: int) -> Iterator[Words]:
+    return zip(*(text[start:] for start in range(size)), strict=False)

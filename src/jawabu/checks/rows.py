@@ -1,0 +1,206 @@
+"""Checks of whether a translation's rows are its source's, and where they should be."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from jawabu.checks.alignment.lineup import Lineup, Misfit
+from jawabu.checks.findings import Hit, check
+from jawabu.checks.parts import label, listed_rows
+from jawabu.data.items import Item
+
+_MOST = 0.6  # of the rows, for a fault to be the whole file's
+
+
+@dataclass(frozen=True)
+class Parallel:
+    """A translation, lined up with its source."""
+
+    sources: Sequence[Item]
+    targets: Sequence[Item]
+    lineup: Lineup
+
+    @property
+    def pairs(self) -> list[tuple[Item, Item]]:
+        return [(self.sources[slot], self.targets[row]) for row, slot in sorted(self.lineup.pairs.items())]
+
+    @cached_property
+    def slots(self) -> dict[int, int]:
+        """By row, the source row whose place it takes, rightly or not."""
+        taken = (pair for misfit in self.lineup.misfits for pair in zip(misfit.rows, misfit.slots, strict=True))
+        return dict(sorted([*self.lineup.pairs.items(), *taken]))
+
+    @cached_property
+    def is_misaligned(self) -> bool:
+        return sum(len(misfit.rows) for misfit in self.misfits("scrambled")) > _MOST * len(self.targets)
+
+    @cached_property
+    def lacking(self) -> list[Item]:
+        """The source's rows that have no translation, where that can be told."""
+        taken = set(self.slots.values())
+        return [] if self.lineup.untraced else [item for at, item in enumerate(self.sources) if at not in taken]
+
+    @cached_property
+    def moved(self) -> int:
+        return count_moved(self.slots.values())
+
+    def misfits(self, kind: str) -> list[Misfit]:
+        return [misfit for misfit in self.lineup.misfits if misfit.kind == kind]
+
+    def hit(self, message: str, misfit: Misfit, mend: str = "") -> Hit:
+        items, sources = [self.targets[row] for row in misfit.rows], [self.sources[slot] for slot in misfit.slots]
+        return Hit(message, items, misfit.column, sources, mend=mend)
+
+
+def count_moved(places: Iterable[int]) -> int:
+    """The fewest that have to move for the places to rise."""
+    ends: list[int] = []
+    count = 0
+    for place in places:
+        at = bisect_left(ends, place)
+        count += at < len(ends)
+        ends[at : at + 1] = [place]
+    return count
+
+
+def _text(misfit: Misfit) -> str:
+    return f"the {misfit.column or 'text'}"
+
+
+def _stays(parallel: Parallel, misfit: Misfit) -> str:
+    """What has kept its place."""
+    if misfit.column:
+        return "the rest of the row"
+    return "the answer" if label(parallel.targets[misfit.rows[0]]) else "the id"
+
+
+@check("misaligned", "error", "Match the translations with the source's rows again. Until then, scores mean nothing.")
+def misaligned(parallel: Parallel) -> Iterator[Hit]:
+    """The labels follow the source's order, but the texts of most rows do not."""
+    if parallel.is_misaligned:
+        misfit = max(parallel.misfits("scrambled"), key=lambda misfit: len(misfit.rows))
+        message = (
+            f"The file is out of step with its source: {_text(misfit)} does not translate the source's in the same "
+            f"row, yet {_stays(parallel, misfit)} follows the source."
+        )
+        yield parallel.hit(message, misfit)._replace(whole_file=True)
+
+
+@check("shifted", "error", "Move the text back to its rows.")
+def shifted(parallel: Parallel) -> Iterator[Hit]:
+    """A block of texts has slipped up or down against its labels."""
+    for misfit in [] if parallel.is_misaligned else parallel.misfits("shifted"):
+        offset = next(held - slot for held, slot in zip(misfit.held, misfit.slots, strict=True) if held is not None)
+        rows = "1 row" if abs(offset) == 1 else f"{abs(offset):,} rows"
+        held = {source for source in misfit.held if source is not None}
+        gap = (
+            [parallel.sources[slot].row for slot in misfit.slots if slot not in held] if abs(offset) < len(held) else []
+        )
+        yield parallel.hit(
+            f"In each row {_text(misfit)} translates the source {rows} {'below' if offset > 0 else 'above'}, "
+            f"while {_stays(parallel, misfit)} has stayed.",
+            misfit,
+            f"Move {_text(misfit)} {rows} {'down' if offset > 0 else 'up'}"
+            + (f", and look for the translation of the source's {listed_rows(gap)}." if gap else "."),
+        )
+
+
+@check("scrambled", "error", "Match these translations with the source's rows again.")
+def scrambled(parallel: Parallel) -> Iterator[Hit]:
+    """A block of texts does not translate the source rows whose labels it has."""
+    for misfit in [] if parallel.is_misaligned else parallel.misfits("scrambled"):
+        message = (
+            f"In these rows {_text(misfit)} does not translate the source, yet {_stays(parallel, misfit)} follows it."
+        )
+        yield parallel.hit(message, misfit)
+
+
+@check("wrong-item", "error", "Translate this row's source.")
+def wrong_item(parallel: Parallel) -> Iterator[Hit]:
+    """A row holds another item's text."""
+    return _single_rows(parallel, "wrong", "translates", "does not translate")
+
+
+@check("doubtful-item", "warning", "See whether it translates this row's source.")
+def doubtful_item(parallel: Parallel) -> Iterator[Hit]:
+    """A text has little in common with its source: not its length, numbers, names or words."""
+    return _single_rows(parallel, "doubtful", "may translate", "may not translate")
+
+
+def _single_rows(parallel: Parallel, kind: str, translates: str, does_not: str) -> Iterator[Hit]:
+    for misfit in [] if parallel.is_misaligned else parallel.misfits(kind):
+        for row, slot, held in zip(misfit.rows, misfit.slots, misfit.held, strict=True):
+            said = f"{does_not} its source"
+            if held is not None and held != slot:
+                said = f"{translates} the source's row {parallel.sources[held].row}, not {parallel.sources[slot].row}"
+            yield Hit(
+                f"{_text(misfit).capitalize()} {said}.",
+                [parallel.targets[row]],
+                misfit.column,
+                [parallel.sources[slot]],
+            )
+
+
+@check("missing-rows", "error", "Translate them, or leave them out in every language.")
+def missing_rows(parallel: Parallel) -> Iterator[Hit]:
+    """The translation has fewer rows than its source."""
+    if len(parallel.targets) < len(parallel.sources):
+        rows = [item.row for item in parallel.lacking]
+        yield Hit(
+            f"There are {len(parallel.targets):,} rows, but {len(parallel.sources):,} in the source"
+            + (f", whose {listed_rows(rows)} {'are' if rows[1:] else 'is'} missing." if rows else "."),
+            missing=parallel.lacking,
+        )
+
+
+@check("extra-rows", "warning", "Use the same items in every language, so that the scores compare.")
+def extra_rows(parallel: Parallel) -> Iterator[Hit]:
+    """Rows translate none of the source's."""
+    items = [parallel.targets[row] for row in parallel.lineup.extra]
+    lacking = [item.row for item in parallel.lacking] if len(parallel.targets) >= len(parallel.sources) else []
+    if items or lacking:
+        said = [f"{len(items):,} rows have" if items[1:] else "1 row has"] * bool(items)
+        said = [f"{start} no counterpart in the source." for start in said]
+        said += [f"No translation was found of the source's {listed_rows(lacking)}."] * bool(lacking)
+        yield Hit(" ".join(said), items)
+
+
+@check("row-order", "warning", "Join the languages by id, not by row, or sort the file as its source is.")
+def row_order(parallel: Parallel) -> Iterator[Hit]:
+    """Rows are sound, but in another order than the source's."""
+    untraced, total = len(parallel.lineup.untraced), len(parallel.targets)
+    if untraced > _MOST * total:
+        yield Hit(
+            "The rows are in another order than the source's, or are other items. "
+            f"Only {total - untraced:,} of {total:,} could be compared with their source."
+        )
+    elif parallel.moved or untraced:
+        lost = f" The source of {untraced:,} could not be told, so they were not compared with it." * bool(untraced)
+        yield Hit(f"The rows are in another order than the source's: {parallel.moved:,} of {total:,} have moved.{lost}")
+
+
+@check("source-order", "warning", "Join the languages by id, not by row, or sort this file as its translations are.")
+def source_order(parallels: Sequence[Parallel]) -> Iterator[Hit]:
+    """Most translations have their rows in another order than the source, which is then the odd one."""
+    moved = [parallel for parallel in parallels if parallel.moved > len(parallel.targets) / 10]
+    if len(moved) > max(1, len(parallels) / 2):
+        rows = sorted(set.intersection(*({item.row for item in parallel.lacking} for parallel in moved)))
+        yield Hit(
+            f"{len(moved)} of its {len(parallels)} translations have their rows in another order"
+            + (f", and none of them has its {listed_rows(rows)}." if rows else ".")
+        )
+
+
+def odd_order(parallels: Sequence[Parallel]) -> list[str]:
+    """For each translation of one source, how it differs from an order that most of them share."""
+    votes = Counter(pair for parallel in parallels for pair in parallel.slots.items())
+    usual = {slot: row for (row, slot), count in votes.items() if count > max(1, len(parallels) / 2)}
+    if all(row == slot for slot, row in usual.items()):
+        return [""] * len(parallels)
+    odd = (
+        [parallel.targets[row].row for row, slot in parallel.slots.items() if usual.get(slot, row) != row]
+        for parallel in parallels
+    )
+    return [f"Most other translations also differ from it, in {listed_rows(rows, 3)}." * bool(rows) for rows in odd]

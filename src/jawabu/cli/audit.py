@@ -1,0 +1,48 @@
+"""`jawabu audit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import jawabu
+from jawabu.cli import options
+from jawabu.cli.output import JsonFlag, print_json, show
+
+quality = options.in_panel("Translation quality")
+
+
+def audit_command(
+    path: Annotated[Path, typer.Argument(help="A file, a folder of LANG/SPLIT.ext, or a folder of such folders.")],
+    source: Annotated[
+        str | None,
+        typer.Option(metavar="LANG|FILE", help="What the others translate. Default: eng, if the folder has it."),
+    ] = None,
+    languages: Annotated[
+        list[str] | None,
+        typer.Option("--lang", help="The file's language, or which of the folder's.", show_default=False),
+    ] = None,
+    against: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Training data to search for the items. Repeatable.", show_default=False),
+    ] = None,
+    qe: Annotated[
+        str | None, quality("Score each translation: comet:NAME, or hf:NAME for a sentence encoder.", metavar="SPEC")
+    ] = None,
+    device: Annotated[str | None, quality("cpu, cuda, cuda:N or mps. Default: the best.")] = None,
+    comet_python: Annotated[Path | None, quality("The Python that has unbabel-comet.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a page with every finding.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Print every finding, not only the gravest.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find faults in a benchmark's files, translations and splits. Exits with 1 if there are errors."""
+    parameters = options.for_python(locals())
+    del parameters["every"]
+    audit = jawabu.audit(**parameters)
+    if as_json:
+        print_json(audit.to_json())
+    else:
+        from jawabu.reporting.audit.terminal import audit_text
+
+        show([*audit_text(audit, every), *[str(out)] * bool(out)])
+    raise typer.Exit(int(bool(audit.errors)))

@@ -1,0 +1,170 @@
+"""Runs every check on a file or on a folder of languages and splits."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from jawabu.checks import files as file_checks
+from jawabu.checks.api import check_items
+from jawabu.checks.findings import Finding, merged
+from jawabu.checks.leaks import check_against, check_leaks
+from jawabu.checks.parallel import check_parallel, lined_up
+from jawabu.checks.rows import Parallel, odd_order, source_order
+from jawabu.core.errors import UsageError
+from jawabu.core.progress import progress
+from jawabu.curation.audit.finding_files import SPLITS, Place
+from jawabu.curation.audit.quality import Estimator, FileQuality
+from jawabu.curation.audit.reading_files import File
+from jawabu.curation.audit.result import Audit, AuditedFile, touched_rows
+from jawabu.curation.audit.selecting import Selection, family, select
+from jawabu.curation.audit.training_data import records, training_files
+from jawabu.curation.audit.waivers import with_waivers
+
+__all__ = ["Audit", "run_audit"]
+
+logger = logging.getLogger(__name__)
+
+_EXPLAINS_A_SLIP = {"empty", "unknown-label", "answer-not-in-choices", "date-mangled", "duplicate-id"}
+
+Found = dict[Place, list[Finding]]
+
+
+def run_audit(
+    root: Path, source: str | None, languages: Sequence[str], against: Sequence[Path], estimator: Estimator | None
+) -> Audit:
+    training = [file for path in against for file in training_files(path)]
+    selection = select(root, languages, source)
+    sources = {file.place: found for file in selection.files if (found := selection.source_of(file))}
+    if estimator and not sources:
+        raise UsageError("--qe scores translations, and none of these files has a source", "Name it with --source.")
+    found, parallels = _check(selection, sources)
+    if training:
+        _search(training, selection.files, found)
+    notes = [*selection.notes, *_notes(selection, sources)]
+    quality = list(_estimate(estimator, selection, parallels, notes)) if estimator else []
+    notes = list(dict.fromkeys(notes))
+    for note in notes:
+        logger.warning(note)
+    findings = {place: _placed(with_waivers(own, place), place) for place, own in found.items()}
+    read = {file.place: file for file in selection.files}
+    return Audit(
+        path=root,
+        files=tuple(_summary(place, read.get(place), sources.get(place), own) for place, own in findings.items()),
+        findings=tuple(chain(*findings.values())),
+        quality=tuple(quality),
+        notes=tuple(notes),
+    )
+
+
+def _check(selection: Selection, sources: dict[Place, File]) -> tuple[Found, dict[Place, Parallel]]:
+    found: Found = {file.place: [] for file in selection.files}
+    parallels: dict[Place, Parallel] = {}
+    # The translations of one source follow each other, so that it is prepared once.
+    ordered = sorted(selection.files, key=lambda file: sources.get(file.place, file).place.path)
+    with progress("Checking", len(ordered)) as advance:
+        for file in ordered:
+            own = found[file.place] = _by_itself(file)
+            if source := sources.get(file.place):
+                parallel = parallels[file.place] = lined_up(source.items, file.items)
+                own += check_parallel(parallel, source.writing, file.writing)
+            for other in _earlier_splits(file, selection.files):
+                own += check_leaks(file.items, other.items, other.place.split)
+            advance(1)
+    for source in selection.sources:
+        translations = {place: parallel for place, parallel in parallels.items() if sources[place] is source}
+        if source.place in found:
+            found[source.place] += source_order(list(translations.values()))
+        for place, note in zip(translations, odd_order(list(translations.values())), strict=True):
+            found[place] = [
+                replace(one, message=f"{one.message} {note}".strip()) if one.check == "row-order" else one
+                for one in found[place]
+            ]
+    for place, error in selection.unreadable:
+        found[place] = file_checks.unreadable_file(error)
+    return found, parallels
+
+
+def _by_itself(file: File) -> list[Finding]:
+    found = check_items(file.items, file.writing)
+    explained = {row for finding in found if finding.check in _EXPLAINS_A_SLIP for row in finding.rows}
+    unread = [(item, slip) for item, slip in file.slips if item.row not in explained or not item.texts[1:]]
+    return found + merged(file_checks.unreadable_row(unread))
+
+
+def _earlier_splits(file: File, files: Sequence[File]) -> Iterator[File]:
+    """A leak is reported once, in the split that is scored."""
+    place = file.place
+    earlier = SPLITS[: SPLITS.index(place.split)] if place.split in SPLITS else ()
+    for other in files:
+        if other.place.split in earlier and (family(other), other.place.language) == (family(file), place.language):
+            yield other
+
+
+def _search(training: Sequence[Path], files: Sequence[File], found: Found) -> None:
+    own = {path.resolve() for path in training}
+    scored = [file for file in files if file.place.path.resolve() not in own]
+    scored = [file for file in scored if file.place.split != "train"] or scored
+    if not scored:
+        raise UsageError("--against names the very files that are audited", "Pass it the training data.")
+    results = check_against([file.items for file in scored], chain.from_iterable(map(records, training)))
+    for file, findings in zip(scored, results, strict=True):
+        found[file.place] += findings
+
+
+def _notes(selection: Selection, sources: dict[Place, File]) -> Iterator[str]:
+    for file in selection.files:
+        yield from (f"{file.place.path}: {note}" for note in file.notes)
+    languages: dict[object, set[str]] = {}
+    for file in selection.files:
+        languages.setdefault(family(file), set()).add(file.place.language)
+    for file in selection.files:
+        if file.place in sources or file in selection.sources or len(languages[family(file)]) == 1:
+            continue
+        if any(family(source) == family(file) for source in selection.sources):
+            yield f"{file.place.path} is checked only by itself: the source has no {file.place.split} split."
+        else:
+            yield f"The languages of {file.place.folder.name} are not compared. Name their source with --source."
+
+
+def _estimate(
+    estimator: Estimator, selection: Selection, parallels: dict[Place, Parallel], notes: list[str]
+) -> Iterator[FileQuality]:
+    for file in selection.files:
+        place, source = file.place, selection.source_of(file)
+        if source and parallels[place].slots:
+            rows, scorer, warnings = estimator.rows(parallels[place], source.writing.code, file.writing.code)
+            notes += warnings
+            yield FileQuality(
+                dataset=_dataset(place), language=place.language, split=place.split, scorer=scorer, rows=tuple(rows)
+            )
+
+
+def _dataset(place: Place) -> str:
+    is_plain = place.stem in ("", place.split) or place.stem in place.folder.name.lower()
+    return place.folder.name if is_plain else f"{place.folder.name}/{place.stem}"
+
+
+def _placed(findings: Iterable[Finding], place: Place) -> list[Finding]:
+    """Errors first, and of those the ones that touch most rows."""
+    return [
+        replace(finding, dataset=_dataset(place), language=place.language, split=place.split, file=str(place.path))
+        for finding in sorted(findings, key=lambda one: (one.severity, not one.spoils_file, -len(one.rows), one.rows))
+    ]
+
+
+def _summary(place: Place, file: File | None, source: File | None, findings: Sequence[Finding]) -> AuditedFile:
+    rows = {item.row for item in file.items} if file else set()
+    errors = rows if any(finding.spoils_file for finding in findings) else touched_rows(findings, "error")
+    return AuditedFile(
+        file=str(place.path),
+        dataset=_dataset(place),
+        kind=file.kind if file else "",
+        language=place.language,
+        split=place.split,
+        n=len(rows),
+        source=str(source.place.path) if source else "",
+        error_rows=len(errors),
+        warning_rows=len(touched_rows(findings, "warning") - errors),
+    )

@@ -1,0 +1,71 @@
+"""The files under a path, each with its language, its split and the data set that it belongs to."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from jawabu.checks.limits import MAX_FILES, MAX_FOLDER_DEPTH
+from jawabu.core.errors import DataError
+from jawabu.data.layout import children, table_files
+from jawabu.text.languages import all_languages, resolve_code
+
+UNNAMED = "und"
+WAIVERS = "waivers.tsv"
+SPLITS = ("train", "dev", "val", "valid", "validation", "test")
+"""From the one that a model may see to the one that it must not."""
+
+_CODE = re.compile(r"[a-z]{3}(?:[_-][A-Z][a-z]{3})?|[a-z]{2}")
+_NO_CODES = {*SPLITS, "nli", "mcq", "qa", "mrc", "raw", "new", "old", "all", "src", "tmp", "out", "csv", "tsv"}
+
+
+@dataclass(frozen=True)
+class Place:
+    path: Path
+    language: str
+    split: str
+    folder: Path
+    """The data set's, above any folder of a language or a split."""
+    stem: str
+    """What the file's name says besides the language and the split, such as "xquad"."""
+
+
+def find_places(root: Path) -> list[Place]:
+    files = list(islice(_files(root, MAX_FOLDER_DEPTH), MAX_FILES + 1))
+    if len(files) > MAX_FILES:
+        raise DataError.at(root, f"there are over {MAX_FILES:,} files here", "Pass one benchmark's folder.")
+    folders = {file.absolute().parent for file in files}
+    of_languages = {folder.parent for folder in folders if _known_language([folder.name])}
+    return [place_of(file, file.absolute().parent.parent in of_languages and file.parent != root) for file in files]
+
+
+def _files(folder: Path, depth: int) -> Iterator[Path]:
+    yield from (file for file in table_files(folder) if file.name != WAIVERS)
+    for child in children(folder) if depth else ():
+        if child.is_dir() and not (child / "run.json").exists():
+            yield from _files(child, depth - 1)
+
+
+def place_of(path: Path, beside_languages: bool = False) -> Place:
+    """From LANG/SPLIT.ext, SPLIT/LANG.ext, or a name such as xquad.ar.json or swahili_dev.csv."""
+    folder = path.absolute().parent
+    parts = re.split(r"[\W_]+", path.stem.lower())
+    split = next((part for part in reversed(parts) if part in SPLITS), "")
+    if not split and folder.name.lower() in SPLITS:
+        split, folder = folder.name.lower(), folder.parent
+    language = _known_language([folder.name])
+    is_code = _CODE.fullmatch(folder.name) and folder.name not in _NO_CODES
+    named = _known_language([path.stem, *parts])
+    if language or (not named and (is_code or beside_languages)):
+        language, folder = language or resolve_code(folder.name), folder.parent
+    if folder.name.lower() == "data" and language:
+        folder = folder.parent
+    rest = [part for part in parts if part not in (split, language) and not _known_language([part])]
+    stem = "" if _known_language([path.stem]) else "-".join(rest)
+    return Place(path, language or named or UNNAMED, split or stem or "test", folder, stem)
+
+
+def _known_language(names: Sequence[str]) -> str:
+    known = {language.code for language in all_languages()}
+    return next((code for code in map(resolve_code, names) if code in known), "")

@@ -1,0 +1,71 @@
+"""The records of a user's fine-tuning data as plain text, whatever their fields or their chat format."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from jawabu.checks.leaks import Record
+from jawabu.core.errors import DataError
+from jawabu.core.progress import announce
+from jawabu.curation.audit.finding_files import find_places
+from jawabu.curation.audit.reading_files import NAMES
+from jawabu.data.squad_rows import flattened, is_nested
+from jawabu.data.streams import numbered_lines, text_pieces
+from jawabu.data.tables import read_table
+from jawabu.data.tables.cells import CellError, cell_text
+from jawabu.data.tables.lists import cell_list
+
+_BY_LINE = (".jsonl", ".ndjson", ".txt", ".md", ".gz", ".bz2", ".xz")
+_USUAL_FIELDS = ("instruction", "input", "inputs", "output", "targets", "prompt", "completion", "response", "messages")
+_RECORDS_BETWEEN_LINES = 200_000
+
+
+def training_files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise DataError.at(path, "no such file or directory", "Check the path after --against.")
+    files = [place.path for place in find_places(path)] if path.is_dir() else [path]
+    if not files:
+        raise DataError.at(path, "there are no tables or text files here", "Pass the training file itself.")
+    return files
+
+
+def records(path: Path) -> Iterator[Record]:
+    for count, record in enumerate(_lines(path) if path.suffix.lower() in _BY_LINE else _rows(path), 1):
+        if not count % _RECORDS_BETWEEN_LINES:
+            announce(f"Searching {path.name}: {count:,} records")
+        yield record
+
+
+def _lines(path: Path) -> Iterator[Record]:
+    for number, line in numbered_lines(text_pieces(path)):
+        if line.startswith(("{", "[")):
+            with suppress(ValueError, RecursionError):
+                line = "\n".join(_strings(json.loads(line, strict=False)))
+        yield Record(line, f"{path.name}, line {number}")
+
+
+def _rows(path: Path) -> Iterator[Record]:
+    table = read_table(path, (*NAMES, *_USUAL_FIELDS))
+    for row in (flattened(table) if is_nested(table) else table).rows:
+        yield Record("\n".join(_strings(dict(row.cells))), f"{path.name}, {row.place}")
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _strings(member)
+    elif isinstance(value, str) and value.startswith(("{", "[")):
+        yield from _unpacked(value)
+    else:
+        with suppress(CellError):
+            yield cell_text(value)
+
+
+def _unpacked(text: str) -> list[str]:
+    """A conversation or a list that a table holds in one cell, with its escapes undone."""
+    with suppress(ValueError, RecursionError):
+        return list(_strings(json.loads(text, strict=False)))
+    with suppress(CellError):
+        return cell_list(text)
+    return [text]

@@ -1,0 +1,1 @@
+"""An audit as text for the terminal, and as a page."""

@@ -1,0 +1,107 @@
+"""An audit for the terminal: the gravest findings with their text, then the tables."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.console import RenderableType
+from rich.table import Table as Grid
+from rich.text import Text
+
+from jawabu.checks.findings import Finding
+from jawabu.curation.audit.quality import FileQuality
+from jawabu.curation.audit.result import Audit
+from jawabu.reporting.audit import document
+from jawabu.reporting.charts import histogram
+from jawabu.reporting.document import Table
+from jawabu.reporting.formats.plain import one_line, value_text
+from jawabu.reporting.terminal import plain_table
+
+_FINDINGS_SHOWN = 20
+_WORST_ROWS = 5
+_CHARACTERS = 300
+_BARS = " ▁▂▃▄▅▆▇█"
+
+
+def audit_text(audit: Audit, every: bool) -> Iterator[RenderableType]:
+    shown = audit.findings if every else _gravest(audit.findings)
+    for file, findings in groupby(shown, lambda finding: finding.file):
+        yield Text(one_line(file), "bold underline")
+        for finding in findings:
+            yield from _finding(finding)
+        yield ""
+    if audit.files[1:]:
+        yield from _table(document.files_table(audit))
+    if len(shown) < len(audit.findings):
+        yield from _table(document.checks_table(audit), columns=3)
+    if audit.quality:
+        yield from _quality(audit.quality)
+    yield Text(document.summary(audit), "bold")
+    if len(shown) < len(audit.findings):
+        yield f"The {len(shown)} gravest are shown above. For all, add --all, --json or --out audit.html."
+
+
+def _gravest(findings: Sequence[Finding]) -> list[Finding]:
+    """The widest finding of each check comes before the second of any."""
+    ranks: dict[str, int] = {}
+    order = {}
+    for at, one in sorted(enumerate(findings), key=lambda pair: -len(pair[1].rows)):
+        ranks[one.check] = ranks.get(one.check, 0) + 1
+        order[at] = one.severity, ranks[one.check], not one.spoils_file, -len(one.rows)
+    return [findings[at] for at in sorted(sorted(order, key=order.__getitem__)[:_FINDINGS_SHOWN])]
+
+
+def _finding(finding: Finding) -> Iterator[RenderableType]:
+    colour = "red" if finding.severity == "error" else "yellow"
+    where = one_line(document.rows_name(finding))
+    yield Text.assemble(
+        (f"{finding.severity} {finding.check}", colour), f", {where}" * bool(where), f": {one_line(finding.message)}"
+    )
+    for excerpt in finding.excerpts[:1]:
+        sides = [(excerpt.other_place, excerpt.other)] * bool(excerpt.other_place)
+        yield _side_by_side([*sides, *[(f"row {excerpt.row}", excerpt.text)] * bool(excerpt.row)])
+    if finding.mend:
+        yield Text(f"  Mend: {one_line(finding.mend)}", "green")
+
+
+def _side_by_side(sides: Sequence[tuple[str, str]]) -> Grid:
+    grid = Grid.grid(padding=(0, 0, 0, 2), pad_edge=True, expand=True)
+    for _ in sides:
+        grid.add_column(ratio=1, overflow="fold")
+    grid.add_row(*(Text(one_line(place), "dim") for place, _ in sides))
+    grid.add_row(*(Text("\n".join(map(_short, text.split("\n")[:8]))) for _, text in sides))
+    return grid
+
+
+def _short(line: str) -> str:
+    return one_line(line[:_CHARACTERS]) + "…" * (len(line) > _CHARACTERS)
+
+
+def _table(table: Table, columns: int | None = None) -> Iterator[RenderableType]:
+    yield Text(table.title, "bold")
+    header = [f"{one_line(column.group)}\n{one_line(column.name)}".strip() for column in table.columns[:columns]]
+    rows = ([one_line(row.label), *(value_text(value, table) for value in row.values[:columns])] for row in table.rows)
+    yield plain_table([table.corner, *header], rows, numbers_from=1)
+    yield ""
+
+
+def _quality(quality: Sequence[FileQuality]) -> Iterator[RenderableType]:
+    scored = [(row, file) for file in quality for row in file.rows[:_WORST_ROWS]]
+    yield Text("The lowest scores", "bold")
+    for row, file in sorted(scored, key=lambda pair: pair[0].score)[:_WORST_ROWS]:
+        yield Text(f"{row.score:.2f} {one_line(document.place_name(file))}, row {row.row}")
+        yield _side_by_side([("source", row.source), (row.field, row.translation)])
+    table, edges = document.quality_table(quality), document.quality_edges(quality)
+    yield Text(f"\n{table.title}. {one_line(table.note)}", "bold")
+    rows = (
+        [one_line(row.label), *(value_text(value, table) for value in row.values), _bars(file, edges)]
+        for row, file in zip(table.rows, quality, strict=True)
+    )
+    header = [table.corner, *(column.name for column in table.columns), f"from {edges[0]:g} to {edges[-1]:g}"]
+    yield plain_table(header, rows, numbers_from=1)
+    yield ""
+
+
+def _bars(file: FileQuality, edges: Sequence[float]) -> str:
+    chart = histogram((row.score for row in file.rows), edges, title="", axis="", counted="rows")
+    counts = [int(row.values["rows"].value or 0) for row in chart.rows]
+    return f"|{''.join(_BARS[-(-count * (len(_BARS) - 1) // max(counts))] for count in counts)}|"

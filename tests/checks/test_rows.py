@@ -1,0 +1,138 @@
+"""Rows that are missing, moved or out of step, planted in a made-up language."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+from made_up import nli, numbered, parallel_items
+
+from jawabu.checks.alignment import pieces
+from jawabu.checks.parallel import check_parallel, lined_up
+
+kinds = pytest.mark.parametrize("kind", ["nli", "choice", "math"])
+
+
+def findings(sources, rows):
+    return check_parallel(lined_up(sources, numbered(rows)), "eng", "xyz")
+
+
+def found(sources, rows):
+    return [(finding.check, finding.rows) for finding in findings(sources, rows)]
+
+
+def with_texts_from(rows, origins):
+    """By place, the place that its text is taken from."""
+    return [row.with_texts(rows[origins.get(at, at)].named_texts) for at, row in enumerate(rows)]
+
+
+@kinds
+def test_a_sound_translation_has_no_findings(kind):
+    assert found(*parallel_items(kind)) == []
+
+
+@kinds
+def test_a_shifted_block_is_found_to_the_row(kind):
+    sources, rows = parallel_items(kind)
+    (finding,) = findings(sources, with_texts_from(rows, {at: at + 2 for at in range(40, 60)}))
+    assert (finding.check, finding.rows) == ("shifted", tuple(range(41, 61)))
+    assert finding.mend == "Move the text 2 rows down, and look for the translation of the source's rows 41-42."
+
+
+def test_one_shifted_column_is_named():
+    sources, rows = parallel_items("nli")
+    rows[100:] = [replace(row, hypothesis=above.hypothesis) for row, above in zip(rows[100:], rows[99:], strict=False)]
+    (finding,) = findings(sources, rows)
+    assert (finding.check, finding.field, finding.rows) == ("shifted", "hypothesis", tuple(range(101, 151)))
+
+
+@kinds
+def test_a_scrambled_block(kind):
+    sources, rows = parallel_items(kind)
+    origins = dict(zip(range(20, 32), range(31, 19, -1), strict=True))
+    assert found(sources, with_texts_from(rows, origins)) == [("scrambled", tuple(range(21, 33)))]
+
+
+@kinds
+def test_a_scrambled_file_is_one_error(kind):
+    sources, rows = parallel_items(kind)
+    (finding,) = findings(sources, with_texts_from(rows, dict(enumerate(Random(1).sample(range(150), 150)))))
+    assert (finding.check, finding.rows, finding.spoils_file) == ("misaligned", (), True)
+
+
+@kinds
+def test_a_wrong_item_is_traced_to_its_source(kind):
+    sources, rows = parallel_items(kind)
+    (finding,) = findings(sources, with_texts_from(rows, {30: 119}))
+    assert (finding.check, finding.rows) == ("wrong-item", (31,))
+    assert finding.message == "The text translates the source's row 120, not 31."
+    assert sources[30].texts[0] in finding.excerpts[0].other
+
+
+@kinds
+def test_missing_rows_are_listed_and_the_rest_still_compared(kind):
+    sources, rows = parallel_items(kind)
+    rows[99] = rows[99].with_texts(sources[99].named_texts)
+    missing, *others = findings(sources, rows[:10] + rows[11:70] + rows[73:])
+    assert missing.message == "There are 146 rows, but 150 in the source, whose rows 11 and 71-73 are missing."
+    assert {(finding.check, finding.rows) for finding in others} == {("untranslated", (96,))}
+
+
+@kinds
+def test_an_added_row_is_a_warning(kind):
+    sources, rows = parallel_items(kind, 151)
+    assert found(sources[:150], [*rows[:50], rows[150], *rows[50:150]]) == [("extra-rows", (51,))]
+
+
+@kinds
+@pytest.mark.parametrize(
+    "order",
+    [[*range(75, 150), *range(75)], [*range(8), 9, 8, *range(10, 150)], Random(2).sample(range(150), 150)],
+    ids=["halves", "neighbours", "shuffled"],
+)
+def test_another_order_is_one_warning_with_no_rows(kind, order):
+    sources, rows = parallel_items(kind)
+    assert found(sources, [rows[at] for at in order]) == [("row-order", ())]
+
+
+def test_shuffled_rows_are_joined_by_their_ids():
+    sources, rows = ([replace(item, id=f"n{item.row}") for item in side] for side in parallel_items("math"))
+    rows[4] = replace(rows[4], answer=rows[4].answer + 1)
+    shuffled = [replace(item, row=row) for row, item in enumerate(Random(3).sample(rows, 150), 1)]
+    checked = check_parallel(lined_up(sources, shuffled), "eng", "xyz")
+    assert [(finding.check, finding.ids) for finding in checked] == [("row-order", ()), ("label-changed", ("n5",))]
+
+
+def test_labels_that_are_all_renamed_are_changed_labels():
+    sources, rows = parallel_items("nli")
+    swap = {"entailment": "contradiction", "contradiction": "entailment"}
+    checked = found(sources, [replace(row, label=swap.get(row.label, row.label)) for row in rows])
+    assert {check for check, _ in checked} == {"label-changed"}
+    assert sorted(row for _, own in checked for row in own) == [row.row for row in rows if row.label in swap]
+
+
+def test_reordered_choices_are_known_by_their_words():
+    sources, rows = parallel_items("choice")
+    rows[11] = replace(rows[11], choices=rows[11].choices[::-1])
+    (finding,) = findings(sources, rows)
+    assert (finding.check, finding.rows) == ("choices-reordered", (12,))
+    assert "D, C, B, A" in finding.message
+
+
+def test_a_long_file_is_followed_from_piece_to_piece(monkeypatch):
+    monkeypatch.setattr(pieces, "ALIGNED_WHOLE", 150)
+    monkeypatch.setattr(pieces, "ALIGNED_AT_ONCE", 150)
+    sources, rows = parallel_items("math", 455)
+    rows = with_texts_from(rows, {at: at + 1 for at in range(295, 315)})
+    assert found(sources, rows[:20] + rows[25:]) == [("shifted", tuple(range(291, 311))), ("missing-rows", ())]
+
+
+@pytest.mark.parametrize(("theirs", "ours"), [(1, 1), (2, 2), (5, 5), (1, 4), (4, 1), (30, 3)])
+def test_a_few_rows_raise_no_false_error(theirs, ours):
+    sources, rows = parallel_items("nli", 30)
+    errors = [finding.check for finding in findings(sources[:theirs], rows[:ours]) if finding.severity == "error"]
+    assert errors == ["missing-rows"] * (ours < theirs)
+
+
+def test_a_file_of_empty_texts_is_no_crash():
+    sources, _ = parallel_items("nli", 80)
+    assert found(sources, [nli("", "", source.label) for source in sources]) == []
