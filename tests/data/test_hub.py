@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from huggingface_hub import constants
+from squad_files import NILE, article, question
 
 from jawabu.core.errors import DataError, UsageError
 from jawabu.data.sources import open_sources
@@ -21,6 +22,8 @@ FILES = {
     "data/swa/test.tsv": HEADER + "Ngapi?\t\t18\n",
     "data/swa/dev.tsv": HEADER + "Swali: Moja?\tJibu: 1.\t1\nSwali: Mbili?\tJibu: 1 + 1 = 2.\t2\n",
     "data/vai/test.tsv": HEADER + "ꕉ?\t\t2,125\n",
+    "MRC/val.json": json.dumps({"data": [article("النيل", (NILE, question(7, "ما؟", NILE, "النيل")))]}),
+    "MRC/train.json": "",
 }
 
 
@@ -78,6 +81,13 @@ def stop(server):
 
 def afrimgsm(**options):
     return open_sources(["afrimgsm"], None, **options)[0]
+
+
+def test_arabicaqa_has_a_layout_of_its_own(hub):
+    [source] = open_sources(["arabicaqa"], None)
+    dataset = source.load("ara", "dev")
+    assert (dataset.origin, dataset.items[0].id) == (f"abdoelsayed/ArabicaQA@{COMMIT}", "7")
+    assert not any("train" in path for _, path in hub.requests)
 
 
 def test_one_commit_and_only_the_files_needed(hub):

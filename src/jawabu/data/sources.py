@@ -1,6 +1,6 @@
 """From task names and --data to the data sets of each language and split."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property, partial
@@ -12,7 +12,7 @@ from jawabu.data.hub import HubRepository
 from jawabu.data.items import Dataset, Item, RetrievalItem
 from jawabu.data.layout import ANY_LANGUAGE, Folder, Store, find_task_folder, folder_key, only_file
 from jawabu.data.questions import QuestionFile, read_question_file
-from jawabu.data.questions.layouts import beir_queries, choose_question_set, question_folder, set_files
+from jawabu.data.questions.layouts import beir_queries, choose_question_set, named_for, question_folder, set_files
 from jawabu.data.readers.kinds import as_shots, read_items
 from jawabu.data.readers.reading import read_reading_file
 from jawabu.text.languages import resolve_code
@@ -91,6 +91,16 @@ class Source:
         file = only_file(store.name, files)
         return self._read(store.fetch(file), store.origin(file), language, split)
 
+    def files(self) -> list[tuple[str, str, Callable[[], Path]]]:
+        """The language and split of each file of a benchmark or folder, with the call that fetches it."""
+        if isinstance(store := self._files, Path):
+            return []
+        return [
+            (language, split, partial(store.fetch, only_file(store.name, names)))
+            for language, splits in store.index.items()
+            for split, names in splits.items()
+        ]
+
     def shot_pool(self, language: str, split: str) -> Dataset | None:
         """The dev or train split that shots come from when `split` is scored. It is never the scored one."""
         if isinstance(self._files, Path):
@@ -107,7 +117,9 @@ class Source:
         split = split.lower()
         names = next((same for same in self._benchmark.same_splits if split in same), ())
         splits = _splits(store, language)
-        return next((splits[name] for name in (split, *names) if name in splits), [])
+        if found := next((splits[name] for name in (split, *names) if name in splits), []):
+            return found
+        return named_for(splits, (split, *names)) if self.kind in _QA_KINDS else []
 
     def _read(self, path: Path, origin: str, language: str, split: str) -> Dataset:
         if self.kind in _QA_KINDS:

@@ -19,8 +19,11 @@ def split_by_article(
 
 
 def article_ties(item: ReadingItem) -> list[str]:
-    """A passage that stands under two titles makes them one article."""
-    return [tie("passage", item.context), *[tie("title", item.title.replace("_", " "))] * bool(item.title.strip())]
+    """A passage that stands under two titles makes them one article.
+
+    "heading" sorts first and so names the group: translations that keep their titles are split alike.
+    """
+    return [tie("passage", item.context), *[tie("heading", item.title.replace("_", " "))] * bool(item.title.strip())]
 
 
 def tie(kind: str, text: str) -> str:

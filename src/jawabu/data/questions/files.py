@@ -27,13 +27,13 @@ _Placed = tuple[str, Any]
 
 
 def read_file(path: Path, *, gold: bool = True) -> QuestionFile:
-    table = _table(path)
+    table = question_table(path)
     if not table.rows:
         raise DataError.at(path, "there are no questions")
     return read_rows(table, gold=gold)
 
 
-def _table(path: Path) -> Table:
+def question_table(path: Path) -> Table:
     if _opening(path).startswith(_NOT_TEXT):
         return read_table(path, NAMES)
     rest = text_pieces(path)

@@ -1,7 +1,7 @@
 """Folders of questions that have a layout of their own: BEIR's, AfriQA's and a benchmark's."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,6 +65,11 @@ def question_folder(benchmark: Benchmark, question_set: str, root: Path) -> List
 
 def _listed(benchmark: Benchmark, question_set: str) -> Mapping[str, list[str]]:
     return benchmark.question_sets[question_set] if question_set else benchmark.files
+
+
+def named_for(splits: Mapping[str, list[str]], names: Sequence[str]) -> list[str]:
+    """The files with a split's name among other words, as QA sets are published: arcd-test.json, dev-v2.0.json."""
+    return [file for stem, files in splits.items() if set(names) & set(re.split(r"[\W_]+", stem)) for file in files]
 
 
 def beir_queries(folder: Path) -> Path | None:

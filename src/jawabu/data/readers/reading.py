@@ -27,6 +27,7 @@ STARTS = ("answer_start", "answer_starts", "answers.answer_start")
 NAMES = (*CONTEXT, *QUESTION, *ANSWERS)
 
 _NUMBERED_ANSWER = re.compile(r"answers?\d+")
+_BETWEEN_ANSWERS = re.compile(r"[|;؛\n]")
 _REMEDY = f"Pass {KINDS['reading']}."
 _TO_MARK = "For a question that the passage does not answer, give an empty list [] or set is_impossible to true."
 
@@ -65,10 +66,20 @@ def reading_file(table: Table) -> ReadingFile:
     counts = {
         "repeat an earlier id, and are told apart by #2, #3 and so on after it": renamed,
         "have no passage, and are left out": len(ids) - len(read),
+        "have ; or | between parts of their passage, read as one answer: write several as a list": sum(
+            _looks_like_several(item) for item, _ in read if not nested
+        ),
     }
     notes = tuple(f"{count:,} of {len(ids):,} questions {what}." for what, count in counts.items() if count)
     extras = {item.id: fields for item, fields in read if fields}
     return ReadingFile(tuple(item for item, _ in read), extras, nested, notes)
+
+
+def _looks_like_several(item: ReadingItem) -> bool:
+    if len(item.answers) != 1 or item.answers[0].strip() in item.context:
+        return False
+    parts = [part.strip() for part in _BETWEEN_ANSWERS.split(item.answers[0]) if part.strip()]
+    return len(parts) > 1 and all(part in item.context for part in parts)
 
 
 def _nested_ids(table: Table) -> tuple[list[str], int]:
@@ -96,9 +107,10 @@ class _Reader:
         self._impossible = table.find(*qa_labels.IMPOSSIBLE)
         self._answerable = table.find(*qa_labels.ANSWERABLE)
         numbered = [name for key, name in table.columns.items() if _NUMBERED_ANSWER.fullmatch(key)]
-        first = table.find(*ANSWERS) if numbered else table.require(*ANSWERS, remedy=_REMEDY)
-        self._answers = [first, *numbered] if first else numbered
         self._starts = table.find(*STARTS)
+        names = (*ANSWERS, "text") if self._starts else ANSWERS  # pandas spreads SQuAD's answers over those two
+        first = table.find(*names) if numbered else table.require(*names, remedy=_REMEDY)
+        self._answers = [first, *numbered] if first else numbered
         self._answer_type = table.find(*qa_labels.ANSWER_TYPE)
         self._difficulty = table.find(*qa_labels.DIFFICULTY)
         self._used = {
@@ -153,9 +165,8 @@ class _Reader:
 
     def _lacks_the_field(self, row: Row) -> bool:
         """An empty cell says that there is no answer. A JSON object without the field may only misspell it."""
-        return (self._nested or "record" in row.place or row.path.suffix.lower() == ".jsonl") and not any(
-            column in row.cells for column in self._answers
-        )
+        is_json = "record" in row.place or row.path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+        return (self._nested or is_json) and not any(column in row.cells for column in self._answers)
 
     def _is_impossible(self, row: Row) -> bool | None:
         if self._impossible and row.has(self._impossible):

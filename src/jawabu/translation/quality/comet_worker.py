@@ -44,10 +44,7 @@ class _Worker:
         self.step = "score"
         rows = [{"src": _whole(source), "mt": _whole(translation)} for source, translation in pairs]
         scores = model.predict(rows, batch_size=_BATCH_SIZE, progress_bar=False, **placement).scores
-        # A unified model reads both texts in one sequence.
-        room = sum if "input_segments" in model.hparams else max
-        lengths = [room(len(model.encoder.tokenizer.tokenize(text)) + 2 for text in row.values()) for row in rows]
-        return {"scores": list(map(float, scores)), "cut": [length > model.encoder.max_positions for length in lengths]}
+        return {"scores": list(map(float, scores)), "cut": [_is_cut(model, row) for row in rows]}
 
     def _fetch(self) -> Path:
         if self._checkpoint is None:
@@ -81,11 +78,20 @@ class _Worker:
         return placement | ({"devices": [int(number)]} if number else {})
 
 
+def _is_cut(model: Any, row: dict[str, str]) -> bool:
+    """COMET leaves two positions free in each text. A unified model then reads both in one sequence."""
+    lengths = [len(model.encoder.tokenizer.tokenize(text)) + 2 for text in row.values()]
+    together = sum(lengths) if "input_segments" in model.hparams else 0
+    return bool(max(max(lengths) + 2, together) > model.encoder.max_positions)
+
+
 def _whole(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
 def main() -> None:
+    # This file's neighbours, such as coverage.py, would hide the packages of those names.
+    sys.path[:] = [folder for folder in sys.path if Path(folder).resolve() != Path(__file__).resolve().parent]
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what the libraries print must not pass for a reply
     warnings.simplefilter("ignore")

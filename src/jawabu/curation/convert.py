@@ -1,0 +1,102 @@
+"""`jawabu.convert_data`: between nested SQuAD and the table formats."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from jawabu.core.errors import DataError, UsageError
+from jawabu.core.options import PathName
+from jawabu.curation.copies import changes, check_not_source, top_fields, write_copy, write_flat
+from jawabu.curation.data_files import DataFile, read_data_file
+from jawabu.data.squad_rows import nested_articles
+from jawabu.data.squad_writing import write_open_domain, write_squad
+from jawabu.data.tables.writing import check_writable
+
+SQUAD, ROWS, OPEN_DOMAIN = LAYOUTS = ("squad", "rows", "open-domain")
+
+_log = logging.getLogger("jawabu")
+
+
+@dataclass(frozen=True)
+class ConvertedData:
+    file: Path
+    kind: str
+    layout: str
+    items: int
+    warnings: tuple[str, ...]
+    """What the new format cannot hold."""
+
+
+def convert_data(path: PathName, *, out: PathName, layout: str | None = None) -> ConvertedData:
+    """Write a data file in the format that `out` ends in. Reading data in a .json file is nested, unless `layout`."""
+    source, target = Path(path).expanduser(), Path(out).expanduser()
+    check_writable(target)
+    check_not_source(target, source)
+    file = read_data_file(source)
+    layout = _chosen_layout(layout, file, target)
+    items, written = file.reading_items, len(file.items)
+    if layout == OPEN_DOMAIN:
+        if not (written := write_open_domain(target, items, file.extras)):
+            raise DataError.at(source, "no question has an answer", "Open-domain questions need one.")
+        warnings = ["Open-domain questions have no passages, titles or offsets."]
+        if written < len(items):
+            warnings.append(f"{len(items) - written:,} unanswerable questions are left out.")
+    elif file.kind != "reading" or (layout == SQUAD and file.nested):
+        warnings = write_copy(file, target, file.items)
+    elif layout == SQUAD:
+        write_squad(target, items, file.extras)
+        warnings = [*_offset_losses(file), *changes(target, items, file.extras)]
+    else:
+        warnings = [*_offset_losses(file), *_nested_losses(file), *write_flat(target, items, file.extras)]
+    warnings = [*file.notes, *warnings]
+    for warning in warnings:
+        _log.warning(warning)
+    return ConvertedData(target, file.kind, layout, written, tuple(warnings))
+
+
+def _chosen_layout(asked: str | None, file: DataFile, out: Path) -> str:
+    is_json = out.suffix.lower() == ".json"
+    layout = asked.strip().lower() if asked else SQUAD if is_json and file.kind == "reading" else ROWS
+    if layout not in LAYOUTS:
+        raise UsageError(f"unknown layout {asked!r}", f"Use one of: {', '.join(LAYOUTS)}.")
+    if layout != ROWS and file.kind != "reading":
+        raise UsageError(
+            f"{file.path} holds {file.kind} items, and the {layout} layout is made from questions on passages",
+            "Leave out --layout.",
+        )
+    if layout == SQUAD and not is_json:
+        raise UsageError(f"nested SQuAD cannot be written as {out.suffix}", "End the name in .json.")
+    return layout
+
+
+def _offset_losses(file: DataFile) -> Iterator[str]:
+    found = [
+        item.context.count(text)
+        for item in file.reading_items
+        for text, start in zip(item.answers, item.starts, strict=True)
+        if start is None
+    ]
+    if absent := found.count(0):
+        yield f"{absent:,} answers are not in their passages, and get the offset -1."
+    if doubtful := sum(places > 1 for places in found):
+        yield f"{doubtful:,} answers have no offset and stand more than once in their passages. The first is taken."
+
+
+def _nested_losses(file: DataFile) -> Iterator[str]:
+    if not file.nested:
+        return
+    paragraphs = [paragraph for article in nested_articles(file.table) for paragraph in article["paragraphs"]]
+    if empty := sum(not paragraph["qas"] for paragraph in paragraphs):
+        yield f"A row is a question, so {empty:,} paragraphs with no questions are left out."
+    untitled = {
+        (file.article_numbers[item.row - 1], item.context) for item in file.reading_items if not item.title.strip()
+    }
+    if parted := sum(passages > 1 for passages in Counter(number for number, _ in untitled).values()):
+        yield f"{parted:,} articles have no title, so rows do not show that their paragraphs belong together."
+    questions = [question for paragraph in paragraphs for question in paragraph["qas"]]
+    if flagged := sum(bool(questions[item.row - 1].get("answers")) and not item.answers for item in file.reading_items):
+        yield f"{flagged:,} unanswerable questions have answers beside them, which are left out."
+    if names := [name for name in top_fields(file) if name not in ("version", "data")]:
+        yield f"Rows have no place for the fields of the whole file: {', '.join(names)}."

@@ -1,0 +1,168 @@
+"""Writes a data file again: some of its items, with more fields or in another format, and all else as it was."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import fields, replace
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from jawabu.core.errors import DataError, UsageError
+from jawabu.curation.data_files import DataFile, read_data_file
+from jawabu.data.items import Item, ReadingItem, RetrievalItem
+from jawabu.data.questions import rows as question_rows
+from jawabu.data.readers.ids import cell_id
+from jawabu.data.squad_rows import nested_articles
+from jawabu.data.squad_writing import Extras, answer_starts, flat_rows, write_json
+from jawabu.data.tables import Row
+from jawabu.data.tables.cells import Unreadable, cell_text
+from jawabu.data.tables.formats import decode, read_bytes
+from jawabu.data.tables.header import column_key
+from jawabu.data.tables.writing import write_table
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
+_DELIMITED = (".csv", ".tsv", ".txt")
+_SIGNS_OF_A_FORMULA = ("=", "@", "+", "-")
+_WHY_TEXT_CHANGES = {
+    **dict.fromkeys(_DELIMITED, "Text that a spreadsheet would run as a formula gets a space before it."),
+    ".xlsx": "A workbook's cell holds 32,767 characters, and no control characters.",
+}
+
+
+def check_not_source(out: Path, source: Path) -> None:
+    if out.resolve() == source.resolve():
+        raise UsageError(f"--out would overwrite {source}", "Choose another place.")
+
+
+def write_copy(file: DataFile, out: Path, items: Sequence[Item], added: Extras | None = None) -> list[str]:
+    """In the file's own layout. `added` are fields to set, by id. Gives warnings of what the format cannot hold."""
+    added = added or {}
+    if file.nested and out.suffix.lower() in JSON_SUFFIXES:
+        write_json(out, _nested_copy(file, items, added))
+        return []
+    passages = [item for item in items if isinstance(item, ReadingItem)]
+    if file.nested or any(_needs_a_space(item.context, out) for item in passages):
+        labelled = [replace(item, difficulty="") if item.id in added else item for item in passages]
+        extras = {item.id: {**file.extras.get(item.id, {}), **added.get(item.id, {})} for item in passages}
+        return write_flat(out, labelled, extras)
+    names = {name: file.table.find(name) or name for own in added.values() for name in own}
+    rows = [
+        {name: row.cells.get(name) for name in (*file.table.columns.values(), *names.values())}
+        | {names[name]: value for name, value in added.get(id, {}).items()}
+        for id, row in _rows_of(file, items)
+    ]
+    write_table(out, rows)
+    lost = Counter(name for row in rows for name, cell in row.items() if isinstance(cell, Unreadable))
+    warnings = [f"{count:,} cells of {name!r} cannot be read, and are left empty." for name, count in lost.items()]
+    if file.table.repeated - {""}:
+        warnings.append(
+            f"Of columns with the same name, only the last is kept: {', '.join(sorted(file.table.repeated))}."
+        )
+    return warnings + changes(out, items, by_id=False, ignored=list(names))
+
+
+def write_flat(out: Path, items: Sequence[ReadingItem], extras: Extras) -> list[str]:
+    """The Hub's rows."""
+    shifted = [_spaced(item) if _needs_a_space(item.context, out) else item for item in items]
+    write_table(out, flat_rows(shifted, extras))
+    return changes(out, items, extras, ignored=["difficulty"])
+
+
+def changes(
+    out: Path, items: Sequence[Item], extras: Extras | None = None, *, by_id: bool = True, ignored: Sequence[str] = ()
+) -> list[str]:
+    """Reads a copy back, which shows what its format did to the items whatever the cause."""
+    try:
+        copy = read_data_file(out)
+    except DataError as error:
+        return [f"jawabu cannot read the copy as it reads the original. {error}"]
+    if len(copy.items) != len(items) or type(copy.items[0]) is not type(items[0]):
+        return [f"{out} reads back as {len(copy.items):,} {copy.kind} items, which is not what was written."]
+    places = {item.id: item for item in copy.items}
+    changed: dict[str, list[str]] = {}
+    retyped: dict[str, None] = {}
+    for place, item in enumerate(items):
+        again = places.get(item.id, copy.items[place]) if by_id else copy.items[place]
+        for name in (field.name for field in fields(item)):
+            if name not in ("id", "row", "key", "starts", *ignored) and getattr(item, name) != getattr(again, name):
+                changed.setdefault(name, []).append(item.id)
+        for name, value in (extras or {}).get(item.id, {}).items():
+            if name not in ignored and _comparable(value) != _comparable(copy.extras.get(again.id, {}).get(name)):
+                retyped[name] = None
+    why = _WHY_TEXT_CHANGES.get(out.suffix.lower(), "")
+    warnings = [
+        f"{out.name}: {name!r} has changed in {len(ids):,} items ({question_rows.some_of(ids)}). {why}".rstrip()
+        for name, ids in changed.items()
+    ]
+    if retyped:
+        warnings.append(f"{out.name} does not keep the types of these fields' values: {', '.join(retyped)}.")
+    return warnings
+
+
+def top_fields(file: DataFile) -> dict[str, Any]:
+    """Those beside a nested file's articles."""
+    with suppress(ValueError):  # several values, each on its line
+        document = json.loads(decode(file.path, read_bytes(file.path)), parse_float=Decimal, strict=False)
+        if isinstance(document, dict) and "data" in document:
+            return document | {"data": []}
+    return {"data": []}
+
+
+def _nested_copy(file: DataFile, items: Sequence[Item], added: Extras) -> dict[str, Any]:
+    """An article or paragraph with no questions stays only in a whole copy."""
+    wanted = {item.row: item.id for item in items}
+    whole = len(items) == len(file.items)
+    row = 0
+    articles = []
+    for article in nested_articles(file.table):
+        paragraphs = []
+        for paragraph in article["paragraphs"]:
+            questions = [
+                _with_fields(question, added.get(wanted[number], {}))
+                for number, question in enumerate(paragraph["qas"], row + 1)
+                if number in wanted
+            ]
+            row += len(paragraph["qas"])
+            paragraphs.append(paragraph | {"qas": questions})
+        if whole or any(paragraph["qas"] for paragraph in paragraphs):
+            articles.append({**article, "paragraphs": paragraphs})
+    return top_fields(file) | {"data": articles}
+
+
+def _with_fields(question: Mapping[str, object], added: Mapping[str, object]) -> dict[str, object]:
+    keys = set(map(column_key, added))
+    return {name: value for name, value in question.items() if column_key(name) not in keys} | dict(added)
+
+
+def _rows_of(file: DataFile, items: Sequence[Item]) -> Iterator[tuple[str, Row]]:
+    """An open question may have a row for each of its answers. A whole copy keeps the rows that are no items."""
+    column = file.table.find(*question_rows.ID) if isinstance(items[0], RetrievalItem) else None
+    if column is None:
+        by_row = {item.row: item.id for item in items}
+        whole = len(items) == len(file.items)
+        return ((by_row.get(row.number, ""), row) for row in file.table.rows if whole or row.number in by_row)
+    ids = {item.id for item in items}
+    return ((id, row) for row in file.table.rows if (id := row.read(column, cell_id)) in ids)
+
+
+def _needs_a_space(context: str, out: Path) -> bool:
+    return out.suffix.lower() in _DELIMITED and context.startswith(_SIGNS_OF_A_FORMULA)
+
+
+def _spaced(item: ReadingItem) -> ReadingItem:
+    """The table writer would put a space before it, and leave every offset one short."""
+    starts = tuple(start + (start >= 0) for start in answer_starts(item))
+    return replace(item, context=f" {item.context}", starts=starts)
+
+
+def _comparable(value: object) -> object:
+    """A number is the same in any of its types."""
+    if isinstance(value, list):
+        return [_comparable(member) for member in value]
+    if isinstance(value, dict):
+        return {name: _comparable(member) for name, member in value.items() if member is not None}
+    number = getattr(value, "value", value)
+    return Decimal(cell_text(number)) if isinstance(number, int | float) and not isinstance(number, bool) else number

@@ -1,0 +1,141 @@
+"""`jawabu.label_difficulty`: ArabicaQA's easy and difficult questions, by whether BM25 finds their paragraph."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from jawabu.core.errors import DataError
+from jawabu.core.files import atomic_bytes
+from jawabu.core.limits import MAX_QUESTION_CHARACTERS
+from jawabu.core.options import PathName, check_positive
+from jawabu.core.progress import progress as progress_of
+from jawabu.core.progress import progress_shown
+from jawabu.curation.copies import JSON_SUFFIXES, write_copy
+from jawabu.curation.data_files import DataFile, read_data_file
+from jawabu.curation.own_paragraph import ParagraphMatcher
+from jawabu.data.items import Found, ReadingItem, RetrievalItem
+from jawabu.data.qa_labels import DIFFICULT, EASY
+from jawabu.data.questions.rows import some_of
+from jawabu.data.tables.formats import read_bytes
+from jawabu.data.tables.writing import check_writable
+from jawabu.retrieval.index import Index
+
+INDEX_FIELD = "difficulty_index"
+
+_PARAGRAPH_WORDS_SEARCHED = 60
+_QUESTIONS_PER_STEP = 256
+
+_Question = ReadingItem | RetrievalItem
+_log = logging.getLogger("jawabu")
+
+
+@dataclass(frozen=True)
+class LabelledData:
+    file: Path
+    original: Path | None
+    """Where the file is kept as it was, if a table was written over."""
+    easy: int
+    difficult: int
+    index: str
+    """As recorded beside each label."""
+    warnings: tuple[str, ...]
+
+
+def label_difficulty(
+    path: PathName, *, index: Index | PathName, out: PathName | None = None, top_k: int = 10, progress: bool = True
+) -> LabelledData:
+    """A question is easy if BM25 ranks a passage of its own paragraph in the top 10. Without `out`, in the file."""
+    check_positive(top_k=top_k)
+    source = Path(path).expanduser()
+    target = source if out is None else Path(out).expanduser()
+    check_writable(target)
+    opened = index if isinstance(index, Index) else Index.open(index)
+    file = read_data_file(source)
+    questions = _with_gold(file)
+    search = _Search(opened, top_k)
+    with progress_shown(progress):
+        found = search.finds_own("Searching", questions, [item.question for item in questions])
+        missed = [item for item, easy in zip(questions, found, strict=True) if not easy]
+        warnings = [*file.notes, *search.absent_paragraphs(source, questions, missed)]
+    if len(questions) < len(file.items):
+        warnings.append(f"{len(file.items) - len(questions):,} questions have no passage_ids, and get no label.")
+
+    version = opened.identity("bm25")["index"]
+    record = f"BM25 top {top_k} of {opened.path.resolve().name}@{version} ({len(opened):,} passages)"
+    added = {
+        item.id: {"difficulty": EASY if easy else DIFFICULT, INDEX_FIELD: record}
+        for item, easy in zip(questions, found, strict=True)
+    }
+    loses_nothing = file.nested and target.suffix.lower() in JSON_SUFFIXES
+    original = _kept_aside(source) if target.resolve() == source.resolve() and not loses_nothing else None
+    warnings += write_copy(file, target, file.items, added)
+    for warning in warnings:
+        _log.warning(warning)
+    return LabelledData(target, original, len(questions) - len(missed), len(missed), record, tuple(warnings))
+
+
+def _with_gold(file: DataFile) -> list[_Question]:
+    questions: list[_Question] = [
+        item
+        for item in file.items
+        if isinstance(item, ReadingItem) or (isinstance(item, RetrievalItem) and item.passage_ids)
+    ]
+    if not questions:
+        raise DataError.at(
+            file.path,
+            f"these {file.kind} items have no paragraphs to look for",
+            "Pass SQuAD, rows of context, question and answers, or questions with passage_ids.",
+        )
+    return questions
+
+
+def _kept_aside(source: Path) -> Path:
+    """Writing a table again drops its other sheets, its styles and any title above its header."""
+    names = (source.with_name(f"{source.name}.bak{number if number > 1 else ''}") for number in count(1))
+    copy = next(name for name in names if not name.exists())
+    with atomic_bytes(copy) as file:
+        file.write(read_bytes(source))
+    return copy
+
+
+class _Search:
+    def __init__(self, index: Index, top_k: int) -> None:
+        self._index = index
+        self._top_k = top_k
+        self._matcher = ParagraphMatcher(index.language)
+
+    def finds_own(self, label: str, items: Sequence[_Question], queries: Sequence[str], depth: int = 0) -> list[bool]:
+        found: list[bool] = []
+        with progress_of(label, len(items)) as advance:
+            for start in range(0, len(items), _QUESTIONS_PER_STEP):
+                step = slice(start, start + _QUESTIONS_PER_STEP)
+                texts = [query[:MAX_QUESTION_CHARACTERS] for query in queries[step]]
+                rankings = self._index.search_many(texts, max(self._top_k, depth), retriever="bm25")
+                found += map(self._has_own, items[step], rankings)
+                advance(len(texts))
+        return found
+
+    def absent_paragraphs(self, path: Path, items: Sequence[_Question], missed: Sequence[_Question]) -> Iterator[str]:
+        """A question cannot find what the index lacks, and that says nothing of the question."""
+        paragraphs = {item.context: item for item in missed if isinstance(item, ReadingItem)}
+        openings = [" ".join(context.split()[:_PARAGRAPH_WORDS_SEARCHED]) for context in paragraphs]
+        present = self.finds_own("Looking for the paragraphs", list(paragraphs.values()), openings, depth=10)
+        there = {context for context, is_there in zip(paragraphs, present, strict=True) if is_there}
+        absent = [item.id for item in missed if isinstance(item, ReadingItem) and item.context not in there]
+        remedy = f"Add them with: jawabu index {path} --out {self._index.path} --update"
+        if len(absent) == len(items):
+            raise DataError.at(path, f"none of its paragraphs is in {self._index.path}", remedy)
+        if absent:
+            yield (
+                f"The index lacks the paragraphs of {len(absent):,} of {len(items):,} questions ({some_of(absent)}), "
+                f"which makes them difficult. {remedy}"
+            )
+        elif len(missed) == len(items) and not paragraphs:
+            yield "No question finds its gold passage. Check that the passage_ids are those of this index."
+
+    def _has_own(self, item: _Question, passages: Iterable[Found]) -> bool:
+        if isinstance(item, RetrievalItem):
+            return any(passage.id in item.passage_ids or passage.document in item.passage_ids for passage in passages)
+        return any(self._matcher.matches(item.title, item.context, passage.title, passage.text) for passage in passages)

@@ -1,0 +1,123 @@
+"""`jawabu.split_data`: train, dev and test files that share no article."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from jawabu.core.errors import DataError, UsageError
+from jawabu.core.options import PathName
+from jawabu.curation.copies import check_not_source, write_copy
+from jawabu.curation.data_files import DataFile, read_data_file
+from jawabu.data.items import Item, RetrievalItem
+from jawabu.data.readers.reading import TITLE
+from jawabu.data.splitting import SHARES, article_ties, assign_splits, connected, tie
+from jawabu.data.tables.header import column_key
+from jawabu.data.tables.writing import check_writable
+
+_POINTS_OFF = 5
+_ARTICLE_IDS = frozenset(map(column_key, ("article_id", "document_id", "doc_id", "paragraph.document_id")))
+_SHARE = re.compile(r"\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}")
+
+_log = logging.getLogger("jawabu")
+
+
+@dataclass(frozen=True)
+class Split:
+    name: str
+    file: Path
+    items: int
+    groups: int
+    """Its articles, or whatever else stays together."""
+
+
+@dataclass(frozen=True)
+class SplitData:
+    splits: tuple[Split, ...]
+    seed: int
+    warnings: tuple[str, ...]
+
+
+def split_data(
+    path: PathName, *, out: PathName, shares: str | Iterable[float] = "70/15/15", seed: int = 0
+) -> SplitData:
+    """Write train, dev and test files into the folder `out`, in the file's own format and layout."""
+    source, folder = Path(path).expanduser(), Path(out).expanduser()
+    wanted = _shares(shares)
+    file = read_data_file(source)
+    targets = {name: folder / f"{name}{_suffix(source)}" for name in wanted}
+    for target in targets.values():
+        check_not_source(target, source)
+    _check_no_other_splits(folder, targets.values())
+    ties = list(_reading_ties(file)) if file.kind == "reading" else [_ties(item, file) for item in file.items]
+    groups = connected(ties).values()
+    if len(groups) < len(wanted):
+        raise DataError.at(
+            source,
+            f"{len(wanted)} splits need as many articles, and there {'are' if len(groups) > 1 else 'is'} {len(groups)}",
+            "Add articles. If the titles do not name the articles, remove them.",
+        )
+    names = assign_splits(ties, wanted, seed)
+    splits, warnings = [], list(file.notes)
+    for name, target in targets.items():
+        items = [item for item, its in zip(file.items, names, strict=True) if its == name]
+        warnings += write_copy(file, target, items)
+        splits.append(Split(name, target, len(items), sum(names[group[0]] == name for group in groups)))
+        if abs((share := 100 * len(items) / len(names)) - wanted[name]) > _POINTS_OFF:
+            warnings.append(
+                f"{name} has {share:.0f}% of the items, not {wanted[name]:.0f}%, since articles stay whole."
+            )
+    untitled = {item.context for item in file.reading_items if not item.title.strip()}
+    if len(untitled) == len(groups):
+        warnings.append("There are no titles, so each passage counts as an article. Add titles to join them.")
+    for warning in (warnings := list(dict.fromkeys(warnings))):
+        _log.warning(warning)
+    return SplitData(tuple(splits), seed, tuple(warnings))
+
+
+def _shares(given: str | Iterable[float]) -> dict[str, float]:
+    """In percent, without the splits that get none. Two numbers are train and test."""
+    texts = re.split(r"[\s/,:%]+", given.strip(" %")) if isinstance(given, str) else [f"{share:f}" for share in given]
+    numbers = [float(text) for text in texts if _SHARE.fullmatch(text)]
+    total = sum(numbers)
+    if len(numbers) != len(texts) or len(numbers) not in (2, 3) or min(abs(total - 1), abs(total / 100 - 1)) > 0.011:
+        raise UsageError(
+            f"--shares cannot be {'/'.join(texts)}",
+            "Give train, dev and test as 70/15/15, or train and test as 80/20. They must add up to 100.",
+        )
+    names = list(SHARES) if len(numbers) == len(SHARES) else ["train", "test"]
+    return {name: 100 * number / total for name, number in zip(names, numbers, strict=True) if number}
+
+
+def _suffix(source: Path) -> str:
+    try:
+        check_writable(source)
+    except UsageError:
+        return ".jsonl"
+    return source.suffix.lower()
+
+
+def _check_no_other_splits(folder: Path, targets: Iterable[Path]) -> None:
+    """One left over from another split would share articles with the new ones."""
+    if stale := sorted({file for name in SHARES for file in folder.glob(f"{name}.*")} - set(targets)):
+        raise UsageError(f"{stale[0]} is not part of this split", "Remove it, or choose another folder for --out.")
+
+
+def _reading_ties(file: DataFile) -> Iterator[list[str]]:
+    """An article is known by its title, by its id, or by its place in a nested file."""
+    openings: dict[int, str] = {}
+    for item in file.reading_items:
+        ties = article_ties(item)
+        if file.nested:
+            ties.append(openings.setdefault(file.article_numbers[item.row - 1], ties[0]))
+        extras = file.extras.get(item.id, {})
+        yield ties + [tie("article", str(value)) for name, value in extras.items() if column_key(name) in _ARTICLE_IDS]
+
+
+def _ties(item: Item, file: DataFile) -> list[str]:
+    """Without articles: an NLI premise, a gold passage, or the very same question."""
+    title = file.table.rows[item.row - 1].optional_text(file.table.find(*TITLE))
+    passages = item.passage_ids if isinstance(item, RetrievalItem) else ()
+    text = " ".join(item.texts) if file.kind == "choice" else item.texts[0]
+    return [tie("text", text), *[tie("title", title)] * bool(title), *(f"id {id}" for id in passages)]

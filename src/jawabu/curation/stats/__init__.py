@@ -1,0 +1,135 @@
+"""`jawabu.data_stats`: what a data set holds, by language and split."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from jawabu.core.errors import DataError, UsageError
+from jawabu.core.options import PathName, words
+from jawabu.core.progress import progress as progress_of
+from jawabu.core.progress import progress_shown
+from jawabu.curation.data_files import SPLITS, UNNAMED, DataFile, Place, find_files, read_data_file
+from jawabu.curation.difficulty import INDEX_FIELD
+from jawabu.curation.stats.entities import EntityCounts, Tagger
+from jawabu.curation.stats.summary import Summary, summarise
+from jawabu.data.items import ReadingItem, RetrievalItem
+
+QA_KINDS = ("reading", "open-qa")
+
+_log = logging.getLogger("jawabu")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataStats:
+    kind: str
+    splits: tuple[Summary, ...]
+    """One for each file."""
+    languages: tuple[Summary, ...]
+    """One for each language, over all of its splits."""
+    ner: str | None
+    """The model that found the entities."""
+    difficulty_indexes: tuple[str, ...]
+    """Those that the labels easy and difficult were made with, where the data says."""
+    warnings: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "splits": [summary.to_json() for summary in self.splits],
+            "languages": [summary.to_json() for summary in self.languages],
+            "ner": self.ner,
+            "difficulty_indexes": list(self.difficulty_indexes),
+            "warnings": list(self.warnings),
+        }
+
+
+def data_stats(
+    paths: PathName | Iterable[PathName],
+    *,
+    languages: str | Iterable[str] | None = None,
+    ner: str | None = None,
+    device: str | None = None,
+    progress: bool = True,
+) -> DataStats:
+    """Count and measure files, or one task's folder. `ner` names a token-classification model, for entity types."""
+    places, warnings = find_files(paths, words(languages))
+    places.sort(key=lambda place: (place.language, SPLITS.index(place.split) if place.split in SPLITS else len(SPLITS)))
+    with progress_shown(progress):
+        files = _read(places)
+        kind = files[0].kind
+        if ner is not None and kind not in QA_KINDS:
+            raise UsageError(
+                f"entity types are counted in questions and answers, not in {kind} items", "Leave out --ner."
+            )
+        tagger = None if ner is None else Tagger(ner, device)
+        splits, wholes = [], []
+        for code in dict.fromkeys(_language(place, file) for place, file in zip(places, files, strict=True)):
+            own = [(place, file) for place, file in zip(places, files, strict=True) if _language(place, file) == code]
+            names = Counter(place.split for place, _ in own)
+            parts = [
+                summarise(file.items, code, place.split if names[place.split] == 1 else str(place.path), place.path)
+                for place, file in own
+            ]
+            items = [item for _, file in own for item in file.items]
+            whole = summarise(items, code, "all") if parts[1:] else replace(parts[0], split="all", path=None)
+            if tagger:
+                questions = [item for item in items if isinstance(item, ReadingItem | RetrievalItem)]
+                whole = replace(whole, entities=_entities(tagger, questions))
+                warnings += tagger.warnings(code)
+            splits += parts
+            wholes.append(whole)
+    warnings += [f"{file.path}: {note}" for file in files for note in file.notes]
+    indexes = _difficulty_indexes(files)
+    if indexes[1:]:
+        warnings.append("The labels easy and difficult come from several indexes, so their shares do not compare.")
+    for warning in warnings:
+        _log.warning(warning)
+    return DataStats(
+        kind=kind,
+        splits=tuple(splits),
+        languages=tuple(wholes),
+        ner=tagger.name if tagger else None,
+        difficulty_indexes=indexes,
+        warnings=tuple(warnings),
+    )
+
+
+def _read(places: Sequence[Place]) -> list[DataFile]:
+    files: list[DataFile] = []
+    with progress_of("Reading files", len(places)) as advance:
+        for place in places:
+            files.append(file := read_data_file(place.path, place.language))
+            if file.kind != files[0].kind:
+                raise DataError.at(
+                    place.path,
+                    f"this holds {file.kind} items, and {files[0].path} {files[0].kind} items",
+                    "Pass one task's files at a time.",
+                )
+            advance(1)
+    return files
+
+
+def _language(place: Place, file: DataFile) -> str:
+    """Unnamed text in Arabic letters is taken for Arabic, whose stems the overlap needs."""
+    if place.language != UNNAMED:
+        return place.language
+    letters = [letter for item in file.items[:100] for letter in item.texts[-1] if letter.isalpha()]
+    return "ara" if 2 * sum("ء" <= letter <= "ي" for letter in letters) > len(letters) else UNNAMED
+
+
+def _entities(tagger: Tagger, items: Sequence[ReadingItem | RetrievalItem]) -> dict[str, EntityCounts]:
+    return {
+        "questions": tagger.count([item.question for item in items]),
+        "answers": tagger.count([item.answers[0] for item in items if item.answers]),
+    }
+
+
+def _difficulty_indexes(files: Sequence[DataFile]) -> tuple[str, ...]:
+    records = (
+        fields.get(INDEX_FIELD)
+        for file in files
+        for fields in (file.extras.values() if file.nested else (row.cells for row in file.table.rows))
+    )
+    return tuple(dict.fromkeys(record for record in records if isinstance(record, str) and record))

@@ -1,0 +1,50 @@
+"""`jawabu.data_stats`, with its page."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from jawabu.core.errors import UsageError
+from jawabu.core.files import atomic_text
+from jawabu.core.options import PathName
+from jawabu.curation import stats
+from jawabu.reporting.data_stats.document import stats_document
+from jawabu.reporting.document import Document
+from jawabu.reporting.formats.latex import to_latex
+from jawabu.reporting.formats.markdown import to_markdown
+
+
+def data_stats(
+    paths: PathName | Iterable[PathName],
+    *,
+    languages: str | Iterable[str] | None = None,
+    ner: str | None = None,
+    device: str | None = None,
+    out: PathName | None = None,
+    progress: bool = True,
+) -> stats.DataStats:
+    """Count and measure files, or one task's folder.
+
+    `ner` names a token-classification model, for entity types. `out` is a file to write: .html, .md or .tex.
+    """
+    page = None if out is None else Path(out).expanduser()
+    if page and page.suffix.lower() not in _WRITERS:
+        raise UsageError(f"cannot tell a format from the name {page}", "End it with .html, .md or .tex.")
+    found = stats.data_stats(paths, languages=languages, ner=ner, device=device, progress=progress)
+    if page:
+        with atomic_text(page) as file:
+            file.write(_WRITERS[page.suffix.lower()](stats_document(found)))
+    return found
+
+
+def _to_html(document: Document) -> str:
+    from jawabu.reporting.formats.html import to_html  # matplotlib takes a second to import
+
+    return to_html(document)
+
+
+_WRITERS: dict[str, Callable[[Document], str]] = {
+    ".html": _to_html,
+    ".htm": _to_html,
+    ".md": to_markdown,
+    ".tex": to_latex,
+}
