@@ -90,7 +90,7 @@ class Reranker:
         from transformers import AutoModelForSequenceClassification
 
         from jawabu.models.local.loading import choose_device, load_tokenizer
-        from jawabu.retrieval.dense.encoders import load_whole, loading
+        from jawabu.retrieval.dense.networks import load_whole, loading
 
         checkpoint, options = self._checkpoint, self._options
         announce(f"Loading hf:{checkpoint.location}")

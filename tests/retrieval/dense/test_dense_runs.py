@@ -1,9 +1,10 @@
 from commands import write_csv, write_jsonl
+from tiny_encoders import save_encoder
 
 import jawabu
 
 
-def test_a_dense_or_reranked_run_differs_from_bm25_in_one_respect(bert, save_encoder, tmp_path):
+def test_a_dense_or_reranked_run_differs_from_bm25_in_one_respect(bert, tmp_path):
     corpus = write_csv(tmp_path / "corpus.tsv", "id text", [(1, "نص كتاب"), (2, "نص قلم"), (3, "نص باب")])
     index = jawabu.Index.build(corpus, "index", language="ara", dense=bert, progress=False)
     data = write_jsonl(tmp_path / "q.jsonl", [{"question": "نص كتاب", "answer": "كتاب"}])

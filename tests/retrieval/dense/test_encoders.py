@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
+from tiny_encoders import save_encoder
 
 import jawabu
 from jawabu.retrieval.dense import layout
@@ -49,7 +50,7 @@ def test_options_for_what_a_checkpoint_does_not_say(build, few, bert, reference,
     assert (record["pooling"], record["prefix"], record["max_length"]) == ("mean", "q: ", 400)
 
 
-def test_dprs_two_classes(build, few, save_encoder, reference, scores_of, tmp_path):
+def test_dprs_two_classes(build, few, reference, scores_of, tmp_path):
     context = save_encoder(tmp_path / "context", "DPRContextEncoder", projection_dim=8)
     question = save_encoder(tmp_path / "question", "DPRQuestionEncoder", seed=1, projection_dim=8)
     expected = reference(question, QUESTIONS, "DPRQuestionEncoder") @ reference(context, few, "DPRContextEncoder").T
@@ -59,7 +60,7 @@ def test_dprs_two_classes(build, few, save_encoder, reference, scores_of, tmp_pa
             build(few, **options)
 
 
-def test_a_pair_in_one_folder(build, few, save_encoder, reference, scores_of, tmp_path):
+def test_a_pair_in_one_folder(build, few, reference, scores_of, tmp_path):
     question = save_encoder(tmp_path / "pair" / "question_encoder", seed=1)
     passage = save_encoder(tmp_path / "pair" / "passage_encoder", seed=2)
     layout.mark_pair(tmp_path / "pair", pooling="mean")
@@ -148,7 +149,7 @@ def test_a_wrong_option_fails_before_any_work(build, few, bert, tmp_path, option
     assert not (tmp_path / "index").exists()
 
 
-def test_encoders_of_different_widths_fail_before_encoding(build, few, bert, save_encoder, tmp_path, encoded):
+def test_encoders_of_different_widths_fail_before_encoding(build, few, bert, tmp_path, encoded):
     with pytest.raises(jawabu.ModelError, match="8 dimensions"):
         build(few, dense=bert, question_encoder=save_encoder(tmp_path / "narrow", hidden_size=8))
     assert not encoded

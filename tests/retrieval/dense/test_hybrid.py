@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from commands import write_jsonl
 from sentence_transformers import CrossEncoder
+from tiny_encoders import save_encoder
 from torch.nn import Identity
 from typer.testing import CliRunner
 
@@ -105,7 +106,7 @@ except jawabu.MissingExtraError as error:
 
 
 @pytest.mark.parametrize("labels", [1, 2])
-def test_reranking_orders_the_head_as_the_cross_encoder_does(build, rows, save_encoder, tmp_path, labels):
+def test_reranking_orders_the_head_as_the_cross_encoder_does(build, rows, tmp_path, labels):
     spec = save_encoder(tmp_path / "cross", "BertForSequenceClassification", num_labels=labels)
     index = build(rows[:40])
     first = index.search("نص كتاب", 12)
@@ -127,7 +128,7 @@ def test_an_encoder_is_no_reranker(build, rows, bert):
         build(rows[:5]).search("نص", rerank=bert)
 
 
-def test_the_commands(build, rows, questions, bert, save_encoder, tmp_path):
+def test_the_commands(build, rows, questions, bert, tmp_path):
     def run(*arguments):
         done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
         assert done.exit_code == 0, done.output

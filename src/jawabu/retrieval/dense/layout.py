@@ -107,3 +107,10 @@ def mark_pair(folder: Path, **settings: Unpack[EncoderOptions]) -> None:
     """Make a pair of the encoders that were saved in `QUESTION_FOLDER` and `PASSAGE_FOLDER`."""
     with atomic_text(folder / "config.json") as file:
         json.dump({"model_type": PAIR_TYPE, SETTINGS: settings}, file, ensure_ascii=False, indent=1)
+
+
+def mark_single(folder: Path, **settings: Unpack[EncoderOptions]) -> None:
+    """Give the one encoder that was saved in `folder` its settings."""
+    config = Checkpoint(str(folder), None).config("config.json")
+    with atomic_text(folder / "config.json") as file:
+        json.dump(config | {SETTINGS: settings}, file, ensure_ascii=False, indent=1)

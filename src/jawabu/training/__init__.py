@@ -1,0 +1,1 @@
+"""Fine-tuning of retrievers, readers and NLI models."""

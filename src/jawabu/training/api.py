@@ -1,0 +1,116 @@
+"""`jawabu.train`."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+from jawabu.core.errors import UsageError
+from jawabu.core.extras import require_extra
+from jawabu.core.hashing import seeded_number
+from jawabu.core.options import PathName, several
+from jawabu.core.progress import announce, progress_shown
+from jawabu.retrieval.dense.options import model_name
+from jawabu.training.data.examples import describe
+from jawabu.training.folder import Identity, RunFolder
+from jawabu.training.kinds import Prepared, Request, prepare
+from jawabu.training.record import TrainedModel, main_score
+from jawabu.training.settings import Settings
+
+__all__ = ["TrainedModel", "train"]
+
+_log = logging.getLogger("jawabu")
+
+
+def train(
+    kind: str,
+    data: PathName | Iterable[PathName],
+    base: str,
+    out: PathName,
+    *,
+    dev: PathName | None = None,
+    limit: int | None = None,
+    epochs: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    max_length: int | None = None,
+    dropout: float | None = None,
+    freeze_embeddings: bool = False,
+    seed: int = 0,
+    shared: bool | None = None,
+    hard_negatives: int | None = None,
+    index: PathName | None = None,
+    language: str | None = None,
+    pooling: str | None = None,
+    lowercase: bool | None = None,
+    stride: int | None = None,
+    chunk_size: int | None = None,
+    precision: str | None = None,
+    device: str | None = None,
+    save_every: float | None = None,
+    trust_remote_code: bool = False,
+    overwrite: bool = False,
+    progress: bool = True,
+) -> TrainedModel:
+    """Fine-tune `base` as a "retriever", a "reader" or an "nli" model. The same call again resumes it.
+
+    See docs/training.md for the options.
+    """
+    options = dict(locals())
+    for name in ("data", "base", "out", "dev", "overwrite", "progress"):
+        del options[name]
+    settings = Settings.of(**options)
+    require_extra("local", "Training")
+    folder = RunFolder(Path(out).expanduser())
+    source = Path(model_name(base, "--base")).expanduser()
+    if source.is_dir() and source.resolve().is_relative_to(folder.path.resolve()):
+        raise UsageError(f"the new model would replace its own base, {base}", "Choose another folder for --out.")
+    with progress_shown(progress), folder.claimed():
+        request = Request(base, several(data), None if dev is None else str(dev), settings, folder.work)
+        prepared = prepare(request)
+        identity = settings.decisive | {"base": prepared.base_version, "data": prepared.examples.digest()}
+        if finished := folder.finished(identity):
+            announce(f"{folder.path} already holds this run's model")
+            return finished
+        if not overwrite:
+            folder.check_free(identity)
+        return _run(request, prepared, folder, identity)
+
+
+def _run(request: Request, prepared: Prepared, folder: RunFolder, identity: Identity) -> TrainedModel:
+    announce("Loading torch and transformers")
+    import torch
+
+    from jawabu.retrieval.dense.networks import quietly
+    from jawabu.training.hardware import training_device, training_precision
+    from jawabu.training.loop import Loop
+
+    settings, examples = request.settings, prepared.examples
+    device = training_device(settings.device)
+    precision = training_precision(settings.precision, device)
+    torch.manual_seed(seeded_number(settings.seed, "head"))
+    objective = prepared.objective(device)
+    for note in describe(examples.counts):
+        _log.warning(note)
+    folder.begin(identity)
+    with quietly():
+        loop = Loop(objective, settings, folder.work, precision)
+        announce(f"Training on {len(examples.train):,} examples in {loop.steps:,} steps, on {device} in {precision}")
+        kept = loop.run()
+        model = TrainedModel(
+            path=folder.path,
+            kind=settings.kind,
+            base=request.base,
+            data=prepared.origins,
+            settings=settings.decisive | {"precision": precision},
+            examples=len(examples.train),
+            dev_examples=len(examples.dev),
+            counts=dict(+examples.counts),
+            steps=loop.steps,
+            resumed_from=loop.first_step,
+            epochs=loop.position.epochs,
+            kept_epoch=kept.number,
+        )
+        folder.publish(model, identity, objective.save)
+    if kept.dev and main_score(kept) <= main_score(model.epochs[0]):
+        _log.warning("Training did not improve the dev score. Try another --learning-rate, more --epochs or more data.")
+    return model

@@ -1,0 +1,43 @@
+"""Labelled pairs, from any NLI table and from MNLI's and XNLI's own files."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from jawabu.data.readers import nli
+from jawabu.data.tables import read_table
+from jawabu.data.tables.cells import cell_number
+
+_XNLI_HYPOTHESIS = "hypo"
+
+
+class Pair(NamedTuple):
+    premise: str
+    hypothesis: str
+    label: str
+
+
+def read_pairs(path: Path, counts: Counter[str]) -> list[Pair]:
+    table = read_table(path, (*nli.NAMES, _XNLI_HYPOTHESIS))
+    # Joined files repeat their ids, which training has no use for.
+    columns = {key: name for key, name in table.columns.items() if key != "id"}
+    if _XNLI_HYPOTHESIS in columns and not table.find(*nli.HYPOTHESIS):
+        columns["hypothesis"] = columns[_XNLI_HYPOTHESIS]
+    table = replace(table, columns=columns)
+    texts = [column for names in (nli.PREMISE, nli.HYPOTHESIS) if (column := table.find(*names))]
+    label = table.find("label", "gold_label", "labels") or ""
+    rows = []
+    for row in table.rows:
+        if _is_unlabelled(row.cells.get(label)):
+            counts["unlabelled"] += 1
+        elif not all(map(row.has, texts)):
+            counts["empty"] += 1
+        else:
+            rows.append(row)
+    return [Pair(item.premise, item.hypothesis, item.label) for item in nli.read_nli(replace(table, rows=tuple(rows)))]
+
+
+def _is_unlabelled(cell: object) -> bool:
+    """Where the annotators did not agree, the authors' files have "-" and the Hub's have -1."""
+    return cell.strip() in ("-", "-1", "-1.0") if isinstance(cell, str) else cell_number(cell) == -1

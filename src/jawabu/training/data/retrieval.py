@@ -1,0 +1,120 @@
+"""Questions with the passages that answer them, from SQuAD's layouts or from DPR's training JSON."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from jawabu.core.errors import DataError
+from jawabu.data.streams import opens_as_json, text_pieces
+from jawabu.data.tables.cells import CellError, cell_text, is_blank, quoted
+from jawabu.data.tables.json_records import Scanner
+from jawabu.data.tables.lists import cell_list
+from jawabu.training.data.reading import usable_items
+from jawabu.training.limits import NEGATIVE_DEPTH
+
+T = TypeVar("T")
+
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_POSITIVES, _HARD_NEGATIVES = "positive_ctxs", "hard_negative_ctxs"
+_LAYOUT = (
+    'DPR\'s training file is a list of {"question", "answers", "positive_ctxs", "hard_negative_ctxs"}, '
+    'in which each context is {"title", "text"}.'
+)
+
+
+class Passage(NamedTuple):
+    title: str
+    text: str
+
+    @property
+    def key(self) -> str:
+        """The same for copies under other titles, or with other white space."""
+        return " ".join(self.text.split())
+
+
+class Query(NamedTuple):
+    question: str
+    answers: tuple[str, ...]
+    positives: tuple[Passage, ...]
+    """The first is the one to find. None of them is ever a negative."""
+    negatives: tuple[Passage, ...] = ()
+
+
+Sift = Callable[[Query, Iterator[Passage]], tuple[Passage, ...]]
+"""Picks a query's hard negatives from some passages, best first."""
+
+
+def read_queries(path: Path, counts: Counter[str], sift: Sift) -> Iterator[Query]:
+    """DPR's files run to gigabytes, so they are streamed, and only the negatives that are needed are kept."""
+    records = _dpr_records(path)
+    for query in _squad_queries(path, counts) if records is None else _dpr_queries(path, records, counts, sift):
+        if query.positives:
+            yield query
+        else:
+            counts["no_positive"] += 1
+
+
+def _squad_queries(path: Path, counts: Counter[str]) -> Iterator[Query]:
+    for item in usable_items(path, counts):
+        passage = Passage(item.title.replace("_", " ").strip(), item.context)  # the title as an index has it
+        yield Query(item.question, item.answers, (passage,) if item.answers else ())
+
+
+def _dpr_records(path: Path) -> Iterator[tuple[str, Any]] | None:
+    if _JSON_SUFFIXES.isdisjoint(suffix.lower() for suffix in path.suffixes):
+        return None
+    pieces = text_pieces(path)
+    opening = next(pieces)
+    if not opens_as_json(opening):
+        return None
+    values = Scanner(path, chain([opening], pieces)).values()
+    place, first = next(values)
+    if isinstance(first, dict) and "ctxs" in first and _POSITIVES not in first:
+        raise DataError.at(path, "these are DPR's results, not its training data", _LAYOUT)
+    return chain([(place, first)], values) if isinstance(first, dict) and _POSITIVES in first else None
+
+
+def _dpr_queries(path: Path, records: Iterator[tuple[str, Any]], counts: Counter[str], sift: Sift) -> Iterator[Query]:
+    for place, record in records:
+        try:
+            question, answers = _field(record, "question", cell_text), _field(record, "answers", _answers, ())
+            query = Query(question, answers, tuple(_passages(record, _POSITIVES)))
+            query = query._replace(negatives=sift(query, _passages(record, _HARD_NEGATIVES)))
+        except CellError as error:
+            raise DataError.at(path, error.cause, _LAYOUT, place=place) from None
+        if question.strip():
+            yield query
+        else:
+            counts["empty"] += 1
+
+
+def _passages(record: Any, name: str) -> Iterator[Passage]:
+    for context in _field(record, name, _list, list[Any]())[:NEGATIVE_DEPTH]:
+        if (text := _field(context, "text", cell_text)).strip():
+            yield Passage(_field(context, "title", cell_text, "").strip(), text)
+
+
+def _field(parent: Any, name: str, convert: Callable[[Any], T], default: T | None = None) -> T:
+    """Without a default, the field must be there."""
+    if not isinstance(parent, dict):
+        raise CellError(f"{quoted(parent)} is not an object", "")
+    if parent.get(name) is None:
+        if default is None:
+            raise CellError(f"there is no {name!r}", "")
+        return default
+    try:
+        return convert(parent[name])
+    except CellError as error:
+        raise CellError(f"{name!r} {error.cause}", "") from None
+
+
+def _answers(cell: object) -> tuple[str, ...]:
+    return tuple(answer for answer in cell_list(cell if isinstance(cell, list) else [cell]) if not is_blank(answer))
+
+
+def _list(cell: object) -> list[Any]:
+    if not isinstance(cell, list):
+        raise CellError(f"holds {quoted(cell)}, which is not a list", "")
+    return cell

@@ -1,0 +1,42 @@
+"""The device and the precision of a run."""
+
+import os
+from typing import Any
+
+import torch
+
+from jawabu.core.errors import UsageError
+from jawabu.models.local.loading import choose_device
+
+
+class MixedPrecision(torch.nn.Module):
+    """The Trainer applies no autocast over several GPUs, and one around them would not reach their threads."""
+
+    def __init__(self, model: torch.nn.Module, device: str, precision: str) -> None:
+        super().__init__()
+        self.model = model
+        self._device = device
+        self._dtype = getattr(torch, precision)
+
+    def forward(self, *inputs: Any, **named: Any) -> Any:
+        with torch.autocast(self._device, self._dtype, enabled=self._dtype != torch.float32):
+            return self.model(*inputs, **named)
+
+
+def training_device(requested: str | None) -> str:
+    if int(os.environ.get("WORLD_SIZE") or 1) > 1:
+        raise UsageError("jawabu train uses all GPUs from one process", "Run it without torchrun or accelerate launch.")
+    kind, _, number = choose_device(requested).partition(":")
+    if kind == "cuda" and number and torch.cuda.device_count() > 1:
+        raise UsageError("training takes every GPU that it sees", f"For one, set CUDA_VISIBLE_DEVICES={number}.")
+    return kind
+
+
+def training_precision(requested: str, device: str) -> str:
+    """Of the forward pass. The weights and the optimizer are always float32."""
+    has_bfloat16 = device != "cuda" or torch.cuda.is_bf16_supported(including_emulation=False)
+    if requested == "auto":
+        return "float32" if device != "cuda" else "bfloat16" if has_bfloat16 else "float16"
+    if (requested == "float16" and device != "cuda") or (requested == "bfloat16" and not has_bfloat16):
+        raise UsageError(f"this {device} device cannot train in {requested}", "Leave out --precision.")
+    return requested

@@ -1,0 +1,1 @@
+"""What each kind of model learns, and how it is scored and saved."""

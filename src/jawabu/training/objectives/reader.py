@@ -1,0 +1,140 @@
+"""An extractive reader. It points at the answer's first and last token, or at [CLS] in a window without the answer."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from transformers import AutoModelForQuestionAnswering
+
+from jawabu.core.errors import DataError, UsageError
+from jawabu.core.progress import progress
+from jawabu.metrics.reading import choose_rule, fit_threshold
+from jawabu.models.local import spans
+from jawabu.models.local.checkpoint import Checkpoint
+from jawabu.training.batches import chunks
+from jawabu.training.data.examples import Examples
+from jawabu.training.data.reading import Question
+from jawabu.training.objectives.base import Objective
+from jawabu.training.objectives.heads import Tokens, input_length, load_with_head, outputs_of, padded
+from jawabu.training.record import Scores
+from jawabu.training.settings import Settings
+
+_READ_AT_ONCE = 256
+_DEV_METRICS = ("f1", "exact_match")
+
+
+class _Row(NamedTuple):
+    tokens: Tokens
+    target: tuple[int, int]
+
+
+class Reader(Objective):
+    def __init__(self, base: Checkpoint, examples: Examples[Question], settings: Settings, device: str) -> None:
+        self.device = device
+        self._examples = examples
+        self._chunk_size = settings.chunk_size
+        model, self._tokenizer = load_with_head(AutoModelForQuestionAnswering, base, settings)
+        self.model = model.to(device)
+        length = input_length(model, settings.max_length, spans.WINDOW_TOKENS)
+        overlap = settings.stride or length // 3
+        if overlap > length // 2:
+            raise UsageError(f"--stride is {overlap}", f"Windows of {length} tokens can share {length // 2} at most.")
+        self._rows: list[_Row] = []
+        with progress("Tokenizing", len(examples.train)) as advance:
+            for question in examples.train:
+                self._rows += self._rows_of(question, length, overlap)
+                advance(1)
+        if not self._rows:
+            raise DataError(f"no answer fits in a window of {length} tokens", "Raise --max-length.")
+        self.lengths = [len(row.tokens["input_ids"]) for row in self._rows]
+        self.threshold = None if all(question.answers for question in examples.train) else 0.0
+
+    def parts(self, rows: Sequence[int], devices: int) -> list[dict[str, Any]]:
+        return [
+            {
+                "features": padded(self._tokenizer, [self._rows[row].tokens for row in chunk]),
+                "targets": torch.tensor([self._rows[row].target for row in chunk]),
+                "batch_size": len(rows),
+            }
+            for chunk in chunks(rows, self._chunk_size * devices)
+        ]
+
+    def loss(self, model: Any, part: dict[str, Any]) -> torch.Tensor:
+        outputs = model(**part["features"])
+        logits = torch.stack([outputs.start_logits, outputs.end_logits], -1).float()
+        # With padding in the softmax, a window's loss would depend on the others in its part.
+        logits = logits.masked_fill(part["features"]["attention_mask"][..., None] == 0, -torch.inf)
+        return torch.nn.functional.cross_entropy(logits, part["targets"], reduction="sum").div(2 * part["batch_size"])
+
+    def score(self) -> Scores:
+        """As `jawabu eval reading` would, whatever the windows of training."""
+        dev = self._examples.dev
+        if not dev:
+            return {}
+        answers, margins = zip(*self._read_dev(), strict=True)
+        rule = choose_rule(None, "und")
+        answering = [rule.score(answer, question.answers) for answer, question in zip(answers, dev, strict=True)]
+        abstaining = [rule.score("", question.answers) for question in dev]
+        if not all(question.answers for question in dev):
+            self.threshold = fit_threshold(margins, [one["f1"] for one in answering], [one["f1"] for one in abstaining])
+        scores = [
+            yes if self.threshold is None or margin > self.threshold else no
+            for margin, yes, no in zip(margins, answering, abstaining, strict=True)
+        ]
+        return {name: 100 * fmean(one[name] for one in scores) for name in _DEV_METRICS}
+
+    def save(self, folder: Path) -> None:
+        self.model.config.no_answer_threshold = self.threshold
+        if self.threshold is None:
+            del self.model.config.no_answer_threshold  # the base's own no longer holds
+        self.model.save_pretrained(folder)
+        self._tokenizer.save_pretrained(folder)
+
+    def _rows_of(self, question: Question, length: int, overlap: int) -> list[_Row]:
+        windows = spans.cut_windows(self._tokenizer, question.text, question.context, length, overlap)
+        if not windows:
+            self._examples.counts["empty"] += 1
+            return []
+        targets: list[tuple[int, int] | None] = [None] * len(windows)
+        if question.span:
+            # A passage may open or end with characters that are in no token.
+            start, end = (
+                max(question.span[0], windows[0].offsets[0][0]),
+                min(question.span[1], windows[-1].offsets[-1][1]),
+            )
+            targets = [window.tokens_of(start, end) for window in windows]
+            if not any(targets):
+                self._examples.counts["answers_too_long"] += 1
+                return []
+        return [
+            _Row(_tokens(window), target or (window.null, window.null))
+            for window, target in zip(windows, targets, strict=True)
+        ]
+
+    def _read_dev(self) -> Iterator[tuple[str, float]]:
+        """Each question's best span, and its margin over no answer."""
+        length = input_length(self.model, None, spans.WINDOW_TOKENS)
+        with progress("Dev set", len(self._examples.dev)) as advance:
+            for questions in chunks(self._examples.dev, _READ_AT_ONCE):
+                windows = [spans.cut_windows(self._tokenizer, one.text, one.context, length) for one in questions]
+                inputs = [_tokens(window) for own in windows for window in own]
+                names = "start_logits", "end_logits"
+                logits = iter(outputs_of(self.model, self._tokenizer, inputs, self._chunk_size, names))
+                for question, own in zip(questions, windows, strict=True):
+                    yield _answer(question.context, [spans.best_in_window(window, *next(logits)) for window in own])
+                advance(len(questions))
+
+
+def _answer(context: str, found: Sequence[spans.Best]) -> tuple[str, float]:
+    if not found:
+        return "", 0.0
+    (_, start, end), margin = spans.best_span([context], [(0, best) for best in found])
+    return context[start:end], margin
+
+
+def _tokens(window: spans.Window) -> Tokens:
+    named = {"input_ids": window.ids, "token_type_ids": window.types}
+    return {name: np.array(values, np.int32) for name, values in named.items() if values}

@@ -1,0 +1,58 @@
+"""What a finished run says of itself, in Python and in its folder's training.json."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Scores = dict[str, float]
+"""From 0 to 100. The first is the one by which an epoch is chosen."""
+
+
+@dataclass(frozen=True)
+class Epoch:
+    number: int
+    """0 stands for the model before training."""
+    loss: float | None
+    dev: Scores
+    no_answer_threshold: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainedModel:
+    path: Path
+    kind: str
+    base: str
+    data: list[str]
+    settings: dict[str, Any]
+    examples: int
+    dev_examples: int
+    counts: dict[str, int]
+    """What was mended, cut or left out."""
+    steps: int
+    resumed_from: int
+    """The step, or 0."""
+    epochs: list[Epoch]
+    kept_epoch: int
+
+    @property
+    def spec(self) -> str:
+        """For `model=` and `dense=`."""
+        return f"hf:{self.path}"
+
+    @property
+    def dev(self) -> Scores:
+        """The scores of the epoch that was kept."""
+        return next(epoch.dev for epoch in self.epochs if epoch.number == self.kept_epoch)
+
+    def __str__(self) -> str:
+        scores = "".join(f", dev {name} {value:.1f}" for name, value in self.dev.items())
+        return f"{self.spec}: {self.kind}, epoch {self.kept_epoch}{scores}"
+
+
+def best_epoch(epochs: list[Epoch]) -> Epoch:
+    """The trained epoch with the best dev score, and of equals the last."""
+    return max((epoch for epoch in epochs if epoch.number), key=lambda epoch: (main_score(epoch), epoch.number))
+
+
+def main_score(epoch: Epoch) -> float:
+    return next(iter(epoch.dev.values()), 0.0)
