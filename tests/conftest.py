@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,16 @@ def own_home(tmp_path, monkeypatch):
     """Each test has its own cache and its own ./runs."""
     monkeypatch.setenv("JAWABU_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session: while Playwright is up, no other test can start an event loop in this thread."""
+    from playwright.sync_api import sync_playwright
+
+    executable = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not executable:
+        pytest.skip("no Chromium on PATH")
+    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=executable, args=[*quiet, "--disable-sync", "--no-first-run"])

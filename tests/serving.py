@@ -1,8 +1,10 @@
-"""`jawabu serve` in a process of its own, for tests and benchmarks."""
+"""`jawabu serve` in a process of its own, and a client for it, for tests and benchmarks."""
 
 import re
 import subprocess
 import tempfile
+import urllib.request
+from types import SimpleNamespace
 
 from commands import COMMAND
 
@@ -35,3 +37,15 @@ class Served:
         self.kill()
         self.process.stdout.close()
         self._errors.close()
+
+
+def fetch(url, body=None, headers=None, *, follow=False, context=None):
+    """The reply's status, headers and text, whatever the status. No proxy of the environment is used."""
+    opener = urllib.request.OpenerDirector()
+    opener.add_handler(urllib.request.HTTPHandler())
+    opener.add_handler(urllib.request.HTTPSHandler(context=context))
+    if follow:
+        for handler in ("HTTPCookieProcessor", "HTTPErrorProcessor", "HTTPRedirectHandler", "HTTPDefaultErrorHandler"):
+            opener.add_handler(getattr(urllib.request, handler)())
+    with opener.open(urllib.request.Request(url, body, headers or {}), timeout=60) as reply:
+        return SimpleNamespace(status=reply.status, headers=reply.headers, text=reply.read().decode())

@@ -1,7 +1,6 @@
 import csv
 import json
 import re
-import shutil
 from dataclasses import replace
 from itertools import count
 
@@ -123,14 +122,3 @@ class Lines(list):
 @pytest.fixture
 def shop(tmp_path):
     return Workshop(tmp_path)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    executable = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not executable:
-        pytest.skip("no Chromium on PATH")
-    playwright = pytest.importorskip("playwright.sync_api")
-    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=executable, args=[*quiet, "--disable-sync", "--no-first-run"])

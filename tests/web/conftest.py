@@ -10,8 +10,11 @@ from contextlib import ExitStack
 
 import django
 import pytest
+from commands import write_csv, write_jsonl
 from postgres import new_database, programs, running_postgres
 from serving import Served
+
+import jawabu
 
 ON_POSTGRES = os.environ.get("JAWABU_TEST_DATABASE") == "postgresql"
 PASSWORD = "three quiet herons"
@@ -101,18 +104,6 @@ def start_server(own_database):
         yield lambda *arguments, **options: servers.enter_context(Served(*arguments, **options))
 
 
-@pytest.fixture(scope="session")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    executable = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not executable:
-        pytest.skip("no Chromium on PATH")
-    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=executable, args=[*quiet, "--disable-sync", "--no-first-run"])
-
-
 @pytest.fixture
 def new_page(browser, server):
     """Opens a browser of its own, logged in as `user`. A script error or a breach of the policy fails the test."""
@@ -148,3 +139,60 @@ def new_page(browser, server):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@pytest.fixture(scope="session")
+def finished_runs(tmp_path_factory):
+    """Of 20 items in Swahili and Yoruba, the weak model gets 0 and 10 right, and the strong one 20 and the same 10."""
+    folder = tmp_path_factory.mktemp("finished")
+    for code, answers in (("swa", "A" * 20), ("yor", "AC" * 10)):
+        rows = [(f"{code} {number}?", "moja", "mbili", "tatu", answer) for number, answer in enumerate(answers)]
+        write_csv(folder / "data" / code / "test.csv", "question A B C answer", rows)
+    models = {
+        "weak": ("weak <script>alert(1)</script>", lambda prompts: ["B" if "swa " in one else "A" for one in prompts]),
+        "team/strong": ("strong", lambda prompts: ["A"] * len(prompts)),
+    }
+    for out, (name, model) in models.items():
+        options = {"data": folder / "data", "out": folder / "runs" / out, "cache": False, "progress": False}
+        jawabu.evaluate("choice", model, model_name=name, **options)
+    return folder / "runs"
+
+
+@pytest.fixture
+def runs(finished_runs, settings, tmp_path):
+    """The folder of --runs."""
+    from jawabu.web.runs.folder import RunsFolder
+
+    folder = shutil.copytree(finished_runs, tmp_path / "runs")
+    settings.JAWABU_RUNS = RunsFolder(folder)
+    return folder
+
+
+@pytest.fixture
+def index(tmp_path):
+    documents = [
+        ("fes", "القرويين", "هي جامعة في فاس. أسستها فاطمة الفهرية سنة 859. وفيها مكتبة قديمة.", "المغرب", 859),
+        ("cairo", "الأزهر", "الأزهر جامعة في القاهرة. بناها جوهر الصقلي.", "مصر", 970),
+        ("tunis", "الزيتونة", "𞤀𞤣𞤤𞤢𞤥 & 🌳. الزيتونة جامعة في تونس.", "تونس", 737),
+        ("<i>", "<img src=x onerror=alert(1)>", "<script>alert(1)</script> markup", '"><script>alert(1)</script>', 1),
+    ]
+    rows = [dict(zip(("id", "title", "text", "country", "year"), row, strict=True)) for row in documents]
+    rows[0]["url"], rows[3]["url"] = "https://example.org/fes", "javascript:alert(1)"
+    return jawabu.Index.build(write_jsonl(tmp_path / "corpus.jsonl", rows), "index", language="ara", progress=False)
+
+
+@pytest.fixture
+def answer_with(index, settings, db):
+    """Serves `index`, as --index does. Call it to do so with a model or a rate."""
+    from jawabu.web.ask.library import Library, LiveIndex
+
+    with ExitStack() as answerers:
+
+        def answer_with(model=None, per_minute=None, **options):
+            answerer = jawabu.Answerer(model, **options)
+            answerers.callback(answerer.close)
+            live = LiveIndex(index.path.resolve())
+            settings.JAWABU_LIBRARY = Library(live, answerer, has_model=model is not None, per_minute=per_minute)
+
+        answer_with()
+        yield answer_with

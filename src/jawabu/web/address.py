@@ -1,5 +1,6 @@
 """Where the server listens, how people reach it, and the settings that follow."""
 
+import re
 import socket
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address
@@ -14,6 +15,7 @@ DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+_HOST_NAME = re.compile(r"[a-z0-9][a-z0-9.-]*")
 _YEAR = 365 * 24 * 60 * 60
 
 
@@ -91,7 +93,7 @@ def origin(public_url: str) -> str:
         name, port = (parts.hostname or "").encode("idna").decode(), parts.port
     except ValueError as error:
         raise UsageError(f"--public-url cannot be {public_url!r}", remedy) from error
-    if parts.scheme not in ("http", "https") or not name or parts.username or any(map(str.isspace, name)):
+    if parts.scheme not in ("http", "https") or parts.username or not (_HOST_NAME.fullmatch(name) or as_ip(name)):
         raise UsageError(f"--public-url cannot be {public_url!r}", remedy)
     if parts.path.strip("/") or parts.query or parts.fragment:
         raise UsageError("--public-url has a path, but the server needs a host name of its own", remedy)

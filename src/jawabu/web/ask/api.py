@@ -18,7 +18,7 @@ from jawabu.core.errors import JawabuError
 from jawabu.core.version import __version__
 from jawabu.web.accounts.gate import bearer_secret
 from jawabu.web.ask.schemas import Answer, Found, Health, Problem, Question
-from jawabu.web.ask.views import question_too_long, status_of
+from jawabu.web.ask.views import explained, question_too_long
 from jawabu.web.base.errors import refusal, too_many
 from jawabu.web.base.rates import TooManyError
 
@@ -69,7 +69,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 @api.exception_handler(JawabuError)
 def _failed(request: HttpRequest, error: JawabuError) -> HttpResponse:
-    return refusal(request, status_of(error), str(error))
+    return refusal(request, *explained(request, error))
 
 
 @api.exception_handler(TooManyError)

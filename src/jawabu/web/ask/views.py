@@ -65,7 +65,7 @@ def ask_page(request: HttpRequest) -> HttpResponse:
             context |= {"answer": answer, "sources": list(sources_of(answer, edition.index, question))}
             context["cited"] = [source for source in context["sources"] if source.has_answer]
         except JawabuError as error:
-            context["error"], status = str(error), status_of(error)
+            status, context["error"] = explained(request, error)
     return render(request, "ask/ask.html", context, status=status)
 
 
@@ -74,12 +74,14 @@ def question_too_long(request: HttpRequest) -> HttpResponse:
     return refusal(request, 413, message % {"count": f"{MAX_QUESTION_CHARACTERS:,}"})
 
 
-def status_of(error: JawabuError) -> int:
-    """A request that does not fit this index, or else a failure of the model, which is logged."""
+def explained(request: HttpRequest, error: JawabuError) -> tuple[int, str]:
+    """A status and a message. A model's failure may quote its address or its bill, so members are not shown it."""
     if isinstance(error, UsageError):
-        return 409
+        return 409, str(error)
     _log.warning(error)
-    return 502
+    if request.user.is_anonymous or request.user.is_superuser:
+        return 502, str(error)
+    return 502, _("The server failed. Its log has the details.")
 
 
 def _conditions(request: HttpRequest) -> list[str]:

@@ -1,0 +1,122 @@
+"""The list of runs, their reports, and comparisons."""
+
+import csv
+import io
+import shutil
+
+import pytest
+
+import jawabu
+from jawabu.web import limits
+
+pytestmark = pytest.mark.django_db
+
+
+def listed(client, **query):
+    return [row["entry"].name for row in client.get("/runs/", query).context["rows"]]
+
+
+def test_runs_are_listed_with_their_scores(client, runs):
+    reply = client.get("/", follow=True)
+    rows = {row["entry"].name: row for row in reply.context["rows"]}
+    assert {name: row["scores"][0]["value"] for name, row in rows.items()} == {"weak": "25.0", "team/strong": "75.0"}
+    assert "&lt;script&gt;" in reply.text
+    assert "<script>" not in reply.text
+
+
+def test_the_list_follows_the_folder(client, runs):
+    assert listed(client, q="STRONG swa") == ["team/strong"]
+    shutil.copytree(runs / "weak", runs / "نسخة & copy")
+    shutil.rmtree(runs / "team")
+    assert sorted(listed(client)) == ["weak", "نسخة & copy"]
+    assert client.get("/runs/results/", {"run": "نسخة & copy"}).status_code == 200
+    assert client.get("/runs/results/", {"run": "team/strong"}).status_code == 404
+
+
+def test_a_chosen_run_stays_in_view_across_pages(client, runs, monkeypatch):
+    monkeypatch.setattr(limits, "RUNS_PER_PAGE", 1)
+    first, second = listed(client) + listed(client, page=2)
+    assert listed(client, run=second, page="nonsense") == [second, first]
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"format": 1}', '{"format": 99}', "[" * 100_000])
+def test_a_damaged_run_is_named_and_spoils_no_other(client, runs, content):
+    (runs / "weak" / "run.json").write_text(content)
+    page = client.get("/runs/").text
+    assert "Cannot be read" in page
+    assert "75.0" in page
+    assert str(runs) not in page
+
+
+def test_a_run_without_its_items_says_so(client, runs):
+    (runs / "weak" / "items.jsonl").unlink()
+    for path in ("/runs/report/?run=weak&items", "/runs/compare/?run=weak&run=team/strong"):
+        reply = client.get(path)
+        assert reply.status_code == 409
+        assert "weak/items.jsonl: this is missing" in reply.text
+        assert str(runs) not in reply.text
+
+
+def test_no_url_or_link_leads_outside_the_folder(client, runs, tmp_path):
+    outside = shutil.copytree(runs / "weak", tmp_path / "outside")
+    (runs / "linked").symlink_to(outside)
+    for name in ("run.json", "items.jsonl"):
+        copy = shutil.copytree(runs / "weak", runs / f"linked-{name}")
+        (copy / name).unlink()
+        (copy / name).symlink_to(outside / name)
+    assert sorted(listed(client)) == ["team/strong", "weak"]
+    for name in ("../outside", outside, "weak/../../outside", "..\\outside", "linked", "linked-run.json", "weak\0", ""):
+        for page in ("results", "report", "compare"):
+            assert client.get(f"/runs/{page}/", {"run": [name, "weak"]}).status_code == 404
+    assert client.get("/runs/report/", {"run": "weak", "download": "../../x.html"}).status_code == 404
+
+
+def test_a_report_is_the_one_that_the_command_writes(client, runs, tmp_path):
+    reply = client.get("/runs/report/?run=weak&run=team/strong&download=csv")
+    written = jawabu.report([runs / "weak", runs / "team" / "strong"], tmp_path / "report.csv")
+    assert reply["Content-Disposition"] == 'attachment; filename="report.csv"'
+    assert reply.content == written.read_bytes()
+    assert any("75.0" in cell for row in csv.reader(io.StringIO(reply.text)) for cell in row)
+
+
+@pytest.mark.parametrize("suffix", ["html", "md", "tex", "csv"])
+def test_a_report_does_not_say_where_the_server_keeps_its_runs(client, runs, suffix):
+    reply = client.get("/runs/report/", {"run": "weak", "download": suffix})
+    assert "25.0" in reply.text
+    assert runs.parent.name not in reply.text.replace("\\", "")
+
+
+def test_a_comparison_is_the_second_less_the_first(client, runs):
+    def rows(*names):
+        page = client.get("/runs/compare/", {"run": names}).context["page"]
+        return [(row["label"], row["change"], row["better"], row["worse"]) for row in page]
+
+    # 20 of 20 against 0, and 10 against the same 10.
+    assert rows("weak", "team/strong") == [
+        ("swa Swahili", "+100.0", True, False),
+        ("yor Yoruba", "+0.0", False, False),
+        ("Mean of 2 languages", "+50.0", True, False),
+    ]
+    assert rows("team/strong", "weak")[0] == ("swa Swahili", "-100.0", False, True)
+
+
+def test_a_run_that_is_made_again_is_compared_anew(client, runs):
+    def change():
+        return client.get("/runs/compare/?run=weak&run=team/strong").context["page"][0]["change"]
+
+    assert change() == "+100.0"
+    shutil.copytree(runs / "team" / "strong", runs / "weak", dirs_exist_ok=True)
+    assert change() == "+0.0"
+
+
+def test_runs_of_different_tasks_cannot_be_compared(client, runs):
+    jawabu.evaluate("sample", "baseline:random", limit=2, out=runs / "other", progress=False)
+    reply = client.get("/runs/compare/?run=weak&run=other")
+    assert reply.status_code == 409
+    assert "weak and other have no scored item in common" in reply.text
+
+
+def test_a_comparison_of_one_run_asks_for_another(client, runs):
+    reply = client.get("/runs/compare/?run=weak", follow=True)
+    assert "Choose exactly two runs" in reply.text
+    assert [row["entry"].name for row in reply.context["rows"] if row["chosen"]] == ["weak"]
