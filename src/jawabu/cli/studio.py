@@ -1,13 +1,18 @@
 """`jawabu studio`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jawabu.cli.output import show
 
-studio_commands = typer.Typer(no_args_is_help=True, help="Try, export, back up and restore the studio's projects.")
+if TYPE_CHECKING:
+    from jawabu.web.studio.backups import Contents
+
+studio_commands = typer.Typer(
+    no_args_is_help=True, help="Try, fill, export, back up and restore the studio's projects."
+)
 
 
 @studio_commands.command("demo")
@@ -15,6 +20,7 @@ def demo_command() -> None:
     """Create two small sample projects, with an account for each role."""
     from rich.table import Table
 
+    from jawabu.web.address import remembered_url
     from jawabu.web.studio.api import studio_demo
 
     table = Table("name", "password", "project", box=None, pad_edge=False)
@@ -23,10 +29,27 @@ def demo_command() -> None:
     show(
         [
             "The sample projects are ready. A model wrote their items.",
-            "Run `jawabu serve`, open http://127.0.0.1:8000/studio/ and log in as one of these:\n",
+            f"Run `jawabu serve`, open {remembered_url()}/studio/ and log in as one of these:\n",
             table,
             "\nRun this command again for new passwords. From now on, every page of the server needs a login.",
         ]
+    )
+
+
+@studio_commands.command("import", no_args_is_help=True)
+def import_command(
+    project: Annotated[str, typer.Argument(help="The short name of a project of questions.")],
+    corpus: Annotated[list[Path], typer.Argument(help="Files, folders or archives, as for `jawabu index`.")],
+    articles: Annotated[int, typer.Option(metavar="N", help="How many to draw at random.")] = 1_000,
+    per_article: Annotated[int | None, typer.Option(metavar="N", help="The most paragraphs from one article.")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed draws the same articles.")] = 0,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="For files that are not UTF-8.")] = None,
+) -> None:
+    """Draw articles from a corpus that is too large to upload."""
+    from jawabu.web.studio.api import studio_import
+
+    typer.echo(
+        studio_import(project, *corpus, articles=articles, per_article=per_article, seed=seed, encoding=encoding)
     )
 
 
@@ -39,3 +62,26 @@ def export_command(
     from jawabu.web.studio.api import studio_export
 
     typer.echo("\n".join(map(str, studio_export(project, out=out))))
+
+
+@studio_commands.command("backup", no_args_is_help=True)
+def backup_command(file: Annotated[Path, typer.Argument(help="A new file, or an earlier backup to replace.")]) -> None:
+    """Write all accounts and projects to one file, even while the server runs."""
+    from jawabu.web.studio.api import studio_backup
+
+    typer.echo(f"Wrote {file}. {_described(studio_backup(file))}")
+
+
+@studio_commands.command("restore", no_args_is_help=True)
+def restore_command(file: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")]) -> None:
+    """Replace all accounts and projects with a backup's. What was there is kept in another file."""
+    from jawabu.web.studio.api import studio_restore
+
+    contents = studio_restore(file)
+    typer.echo(f"Restored {file}. {_described(contents)} Everyone has to log in again.")
+    if contents.replaced:
+        typer.echo(f"The earlier data is kept in {contents.replaced}")
+
+
+def _described(contents: "Contents") -> str:
+    return f"Accounts: {contents.accounts:,}. Projects: {', '.join(contents.projects) or 'none'}."

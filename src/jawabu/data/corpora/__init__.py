@@ -38,9 +38,13 @@ def read_passages(
 
 
 def read_documents(
-    paths: Sequence[Path], *, encoding: str | None = None, report: Callable[[str], None]
+    paths: Sequence[Path],
+    *,
+    encoding: str | None = None,
+    report: Callable[[str], None],
+    advance: Advance = lambda _: None,
 ) -> Iterator[Document]:
-    for part in _parts(paths, encoding, report, lambda _: None):
+    for part in _parts(paths, encoding, report, advance):
         yield from [part] if isinstance(part, Document) else documents_in(part)
 
 

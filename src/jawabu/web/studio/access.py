@@ -90,9 +90,10 @@ class Access:
     def get(self, model: type[U], pk: int) -> U:
         return get_object_or_404(self.units(model), pk=pk)
 
-    def url(self, name: str, **arguments: Any) -> str:
+    def url(self, name: str, *values: Any, **arguments: Any) -> str:
         """Of one of the workflow's routes."""
-        return reverse(f"studio:{self.project.workflow}:{name}", kwargs={"slug": self.project.slug, **arguments})
+        route, slug = f"studio:{self.project.workflow}:{name}", self.project.slug
+        return reverse(route, args=[slug, *values]) if values else reverse(route, kwargs={"slug": slug, **arguments})
 
 
 def access_to(user: User, slug: str, language: str = "") -> Access:

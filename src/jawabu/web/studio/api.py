@@ -1,16 +1,18 @@
 """The Python calls behind `jawabu studio`. Each starts Django on the database that the server uses."""
 
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jawabu.core.errors import UsageError
 from jawabu.core.files import is_vacant
+from jawabu.core.options import PathName, check_positive
 from jawabu.web.setup import setup_django
 
 if TYPE_CHECKING:
+    from jawabu.web.studio.backups import Contents
     from jawabu.web.studio.demo import Login
+    from jawabu.web.studio.models import Project
 
 _NEEDED_FOR = "the studio"
 
@@ -23,17 +25,55 @@ def studio_demo() -> "list[Login]":
     return make_demo()
 
 
-def studio_export(project: str, *, out: str | PathLike[str]) -> Sequence[Path]:
+def studio_import(
+    project: str,
+    *corpus: PathName,
+    articles: int = 1_000,
+    per_article: int | None = None,
+    seed: int = 0,
+    encoding: str | None = None,
+) -> str:
+    """Draw articles into a project of questions, from files of any size. Returns an account of what was kept."""
+    check_positive(articles=articles, per_article=per_article)
+    stored = _project(project)
+    from jawabu.web.studio.questions.importing import import_corpus
+
+    paths = list(map(Path, corpus))
+    return import_corpus(stored, paths, articles=articles, per_article=per_article, seed=seed, encoding=encoding)
+
+
+def studio_export(project: str, *, out: PathName) -> Sequence[Path]:
     """Write a project's accepted items and its data card. Returns the files."""
-    setup_django(_NEEDED_FOR)
-    from jawabu.web.studio.models import Project
+    stored, folder = _project(project), Path(out)
     from jawabu.web.studio.workflows import workflows
 
-    stored = Project.objects.filter(slug=project.lower()).first()
-    if stored is None:
-        names = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
-        remedy = f"Use one of: {names}." if names else "There are none yet. Check JAWABU_HOME and JAWABU_DATABASE_URL."
-        raise UsageError(f"no project has the short name {project!r}", remedy)
-    if not is_vacant(Path(out)):
+    if not is_vacant(folder):
         raise UsageError(f"{out} is not an empty folder", "Choose another --out, so that two exports never mix.")
-    return workflows()[stored.workflow].export(stored, Path(out))
+    return workflows()[stored.workflow].export(stored, folder)
+
+
+def studio_backup(file: PathName) -> "Contents":
+    """Write all accounts and projects to one file. The server may be running."""
+    setup_django(_NEEDED_FOR)
+    from jawabu.web.studio.backups import back_up
+
+    return back_up(Path(file))
+
+
+def studio_restore(file: PathName) -> "Contents":
+    """Replace all accounts and projects with a backup's. What was there is kept in another file."""
+    setup_django(_NEEDED_FOR, migrate=False)  # the database may be the damaged one
+    from jawabu.web.studio.backups import restore
+
+    return restore(Path(file))
+
+
+def _project(slug: str) -> "Project":
+    setup_django(_NEEDED_FOR)
+    from jawabu.web.studio.models import Project
+
+    if stored := Project.objects.filter(slug=slug.lower()).first():
+        return stored
+    names = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
+    remedy = f"Use one of: {names}." if names else "There are none yet. Check JAWABU_HOME and JAWABU_DATABASE_URL."
+    raise UsageError(f"no project has the short name {slug!r}", remedy)

@@ -1,7 +1,7 @@
 """Assignments. A unit is claimed by one person at a time, and is free again when the claim runs out."""
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,14 +15,16 @@ from jawabu.web.studio.refusals import RefusedError
 def claim_next(queue: QuerySet[U], user: User) -> U | None:
     """The unit of an ordered queue that the user already holds, or else its first free one. Skipped ones come last."""
     skips = Skip.objects.filter(user=user, kind=queue.model.kind())
-    fresh = queue.exclude(pk__in=skips.values("unit_id"))
+    # Two saves that each go on to the other's unit would otherwise deadlock on PostgreSQL.
+    unlocked = queue.select_for_update(skip_locked=True, of=["self"]) if connection.in_atomic_block else queue
+    fresh = unlocked.exclude(pk__in=skips.values("unit_id"))
     # Asked apart from the queue, or the database would walk all of the queue to find that none is held.
     held = list(queue.model._default_manager.filter(claimed_by=user).values_list("pk", flat=True))
-    for candidates in (queue.filter(pk__in=held), fresh, queue):
+    for candidates in (unlocked.filter(pk__in=held), fresh, unlocked):
         while unit := candidates.filter(_free_for(user)).first():
             # Someone who was offered the same unit may have been quicker, or have finished it already.
             if _take(unit, user, version=unit.version):
-                if candidates is queue:
+                if candidates is unlocked:
                     skips.filter(unit_id__in=queue.values("pk")).delete()
                 return unit
     return None

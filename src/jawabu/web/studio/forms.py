@@ -1,5 +1,6 @@
 """The fields and forms that both workflows build on."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -55,7 +56,9 @@ class ProjectForm(SettingsForm):
         required=False,
         max_length=60,
     )
-    field_order = ("name", "slug")
+    field_order: Sequence[str] = ("name", "slug")
+    summary = ""
+    """What `set_up` has to tell, on the project's first page."""
 
     def clean_slug(self) -> str:
         slug = (self.cleaned_data["slug"] or slugify(self.cleaned_data.get("name", ""))[:60]).lower()

@@ -69,7 +69,7 @@ def _changes(model: type[Model], changes: dict[str, list[Any]]) -> Iterator[tupl
         if isinstance(after, dict):  # several texts in one field
             for key, text in after.items():
                 if text != (old := (before or {}).get(key)):
-                    yield key, _shown(None, old), _shown(None, text)
+                    yield getattr(model, "key_label", str)(key), _shown(None, old), _shown(None, text)
         elif (before or after) and not (field and _is_bookkeeping(field)):
             yield str(field.verbose_name) if field else name, _shown(field, before), _shown(field, after)
 

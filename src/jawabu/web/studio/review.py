@@ -35,10 +35,8 @@ def submit(work: Work, author: User, *, version: int, **fields: Any) -> None:
     check_version(work, version)
     if work.state == State.OPEN:
         hold(work, author)
-    elif work.author_id != author.pk:
-        raise RefusedError(gettext("This item is someone else's work."))
-    elif work.state not in (State.SUBMITTED, State.RETURNED):
-        raise RefusedError(gettext("This item has been reviewed, and can no longer be edited."))
+    else:
+        check_editable(work, author)
     action = "submitted" if work.state == State.OPEN else "revised"
     change(work, author, action, version=version, state=State.SUBMITTED, author=author, **fields)
 
@@ -67,6 +65,13 @@ def decide(work: Work, reviewer: User, decision: str, *, version: int, comment: 
         **corrections,
     )
     release(work, reviewer)
+
+
+def check_editable(work: Work, author: User) -> None:
+    if work.author_id != author.pk:
+        raise RefusedError(gettext("This item is someone else's work."))
+    if work.state not in (State.SUBMITTED, State.RETURNED):
+        raise RefusedError(gettext("This item has been reviewed, and can no longer be edited."))
 
 
 def check_not_own(work: Work, user: User) -> None:

@@ -21,17 +21,19 @@ class Tally:
 
 
 def count_states(units: QuerySet[Any]) -> Counter[str]:
-    return Counter(dict(units.order_by().values_list("state").annotate(Count("*"))))
+    return Counter(dict(units.order_by().values_list("state").annotate(count=Count("*"))))
 
 
 def tallies(work: QuerySet[Any], only: User | None = None) -> list[Tally]:
     """One for each person and language."""
     written = work.filter(author=only) if only else work.filter(author__isnull=False)
     reviewed = work.filter(reviewer=only) if only else work.filter(reviewer__isnull=False)
+    # One unit may hold several items, as a premise does with its hypotheses.
+    items_of = Sum("size") if hasattr(work.model, "size") else Count("*")
     by_author = list(
-        written.order_by().values_list("language", "author", "state").annotate(items=Count("*"), total=Sum("words"))
+        written.order_by().values_list("language", "author", "state").annotate(items=items_of, total=Sum("words"))
     )
-    by_reviewer = list(reviewed.order_by().values_list("language", "reviewer").annotate(items=Count("*")))
+    by_reviewer = list(reviewed.order_by().values_list("language", "reviewer").annotate(items=items_of))
     keys = {row[:2] for row in by_author + by_reviewer}
     names = dict(User.objects.filter(pk__in={user for _, user in keys}).values_list("pk", "username"))
     found = {(language, user): Tally(names[user], language) for language, user in keys}

@@ -2,9 +2,11 @@
 
 import secrets
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from django import template
+from django.db.models import TextChoices
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -43,11 +45,11 @@ def unit_history(context: template.Context, unit: Unit) -> dict[str, Any]:
 
 
 @register.inclusion_tag("studio/parts/progress.html")
-def progress_bar(counts: Counter[str]) -> dict[str, Any]:
-    """Drawn as SVG, whose widths need no inline style."""
+def progress_bar(counts: Counter[str], states: Sequence[tuple[TextChoices, str]] = ()) -> dict[str, Any]:
+    """Drawn as SVG, whose widths need no inline style. `states` are a unit's own, each with its tone."""
     parts, start = [], 0
-    for state in _DONE_FIRST:
+    for state, tone in states or [(state, _TONES.get(state, "")) for state in _DONE_FIRST]:
         if counts[state]:
-            parts.append({"label": state.label, "tone": _TONES.get(state, ""), "start": start, "count": counts[state]})
+            parts.append({"label": state.label, "tone": tone, "start": start, "count": counts[state]})
             start += counts[state]
     return {"parts": parts, "total": start or 1}

@@ -52,19 +52,21 @@ def new_project(request: HttpRequest, name: str) -> HttpResponse:
         return show()
     valid = form.is_valid()  # reads the uploads, before the transaction
     try:
-        return save_once(request, lambda: redirect(_create(form, name, user)) if valid else show())
+        return save_once(request, lambda: redirect(_create(request, form, name, user)) if valid else show())
     except IntegrityError:
         form.add_error("slug", _("Another project has this short name."))
         return show()
 
 
-def _create(form: ProjectForm, workflow: str, user: User) -> Project:
+def _create(request: HttpRequest, form: ProjectForm, workflow: str, user: User) -> Project:
     project = Project.objects.create(
         workflow=workflow, **{name: form.cleaned_data[name] for name in ProjectForm.base_fields}
     )
     record(project, user, "created")
     appoint(project, user, MANAGER.name, "", by=user)
     form.set_up(project, user)
+    if form.summary:
+        messages.success(request, form.summary)
     return project
 
 

@@ -1,5 +1,6 @@
 // Shortcuts. Outside a text field, a key presses the element that has it as data-key.
 // Inside one, Escape leaves it, and Ctrl+Enter presses the form's data-default button, as Enter does with data-enter.
+// Outside any field, Enter presses that button if it has data-idle.
 "use strict";
 
 (() => {
@@ -24,7 +25,8 @@
     const command = event.ctrlKey || event.metaKey;
     let target;
     if (event.key === "Enter") {
-      const plain = here.dataset.enter !== undefined && !event.shiftKey;
+      const idle = here === document.body || here.matches("main, [type=radio], [type=checkbox]");
+      const plain = (here.dataset.enter !== undefined || (idle && document.querySelector("[data-default][data-idle]"))) && !event.shiftKey;
       if (!command && !plain) return;
       const form = here.form ?? document;
       target = (plain && here.dataset.enter && document.getElementById(here.dataset.enter)) || form.querySelector("[data-default]");
@@ -38,6 +40,16 @@
     // A key that is held down must not accept one item after another.
     if (!event.repeat) press(target);
   });
+
+  // A button that needs a text leads to its field while that is empty.
+  for (const button of document.querySelectorAll("button[data-needs]")) {
+    button.addEventListener("click", (event) => {
+      const field = document.getElementById(button.dataset.needs);
+      if (field.value.trim()) return;
+      event.preventDefault();
+      field.focus();
+    });
+  }
 
   for (const element of document.querySelectorAll("[data-key]")) {
     element.setAttribute("aria-keyshortcuts", element.dataset.key);

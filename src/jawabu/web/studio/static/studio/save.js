@@ -21,7 +21,7 @@
 
   const kept = (form) =>
     [...form.elements].filter(
-      (field) => field.name && field.name !== "csrfmiddlewaretoken" && !["submit", "file"].includes(field.type),
+      (field) => field.name && field.name !== "csrfmiddlewaretoken" && !field.matches("button, [type=file], [data-fresh]"),
     );
   const ticks = (field) => field.type === "radio" || field.type === "checkbox";
   const keyOf = (field) => (ticks(field) ? `${field.name}=${field.value}` : field.name);

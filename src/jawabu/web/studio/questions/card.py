@@ -1,0 +1,132 @@
+"""The data card of an export. It is in English, and names nobody."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from django.utils import timezone, translation
+
+from jawabu.core.files import atomic_text
+from jawabu.core.version import __version__
+from jawabu.data.qa_labels import CONCISE, ELABORATE
+from jawabu.reporting.formats.markdown import escape
+from jawabu.text.languages import get_language
+from jawabu.web.studio.models import Project, State
+from jawabu.web.studio.questions.limits import MAX_PARAGRAPH_WORDS, MIN_PARAGRAPH_WORDS
+from jawabu.web.studio.questions.models import CRITERIA, Question
+from jawabu.web.studio.questions.ratings import RatingTable
+from jawabu.web.studio.tallies import count_states
+
+
+class SplitCounts(NamedTuple):
+    articles: int
+    paragraphs: int
+    questions: int
+    unanswerable: int
+    concise: int
+    elaborate: int
+    open_domain: int
+
+    @classmethod
+    def of(cls, questions: Sequence[Question], open_domain: int) -> Self:
+        return cls(
+            len({question.paragraph.article_id for question in questions}),
+            len({question.paragraph_id for question in questions}),
+            len(questions),
+            sum(question.start is None for question in questions),
+            sum(question.answer_type == CONCISE for question in questions),
+            sum(question.answer_type == ELABORATE for question in questions),
+            open_domain,
+        )
+
+
+def write_card(
+    path: Path,
+    project: Project,
+    language: str,
+    counts: Mapping[str, SplitCounts],
+    questions: Sequence[Question],
+    ratings: RatingTable | None,
+) -> None:
+    with translation.override("en"), atomic_text(path) as file:
+        blocks = [
+            *_opening(project, language),
+            *_contents(counts, language),
+            *_making(project, questions),
+            *(_scores(ratings) if ratings else ()),
+            "## Licence and credit",
+            escape(project.licence) or "The project states none. Ask its makers before you use or share these files.",
+        ]
+        file.write("\n\n".join(blocks) + "\n")
+
+
+def _opening(project: Project, language: str) -> Iterator[str]:
+    known = get_language(language)
+    yield f'---\nlanguage:\n- "{known.two_letter or language}"\ntask_categories:\n- question-answering\n---'
+    yield f"# {escape(project.name)}"
+    yield f"Questions and answers in {known.name}, exported by jawabu {__version__} on {timezone.now():%Y-%m-%d}."
+    if project.model_written:
+        yield "**This is a sample. Its text is model-written, and its reviews, labels and scores are model-labelled.**"
+
+
+def _contents(counts: Mapping[str, SplitCounts], language: str) -> Iterator[str]:
+    yield "## Contents"
+    rows = {**counts, "all": [sum(column) for column in zip(*counts.values(), strict=True)]}
+    yield _table(
+        ["split", *(name.replace("_", "-") for name in SplitCounts._fields)],
+        ([split, *(f"{count:,}" for count in row)] for split, row in rows.items()),
+    )
+    yield (
+        "The splits are 70/15/15 by questions, as nearly as whole articles allow, and no article is in two. "
+        "An export with more questions may split differently."
+    )
+    yield (
+        f"- `reading/{language}/` is SQuAD 2.0. `answer_start` counts Unicode code points from 0.\n"
+        f"- `open-domain/{language}/` has the questions that stand alone, where there are any.\n"
+        "- `corpus.jsonl` has every paragraph that was not rejected, under the ids that `passage_ids` names."
+    )
+
+
+def _making(project: Project, questions: Sequence[Question]) -> Iterator[str]:
+    states = count_states(Question.objects.filter(project=project, language=""))
+    answered = [question for question in questions if question.start is not None]
+    yield "## How it was made"
+    yield (
+        f"Articles were drawn at random, and their paragraphs of {MIN_PARAGRAPH_WORDS} to {MAX_PARAGRAPH_WORDS} words "
+        "were kept. Each question was accepted by an account other than its writer's."
+    )
+    facts = {
+        "Writers' accounts": len({question.author_id for question in questions}),
+        "Reviewers' accounts": len({question.reviewer_id for question in questions}),
+        "Questions left out as rejected or withdrawn": states[State.REJECTED],
+        "Questions left out as still in review": states[State.SUBMITTED] + states[State.RETURNED],
+        "Answered questions with no labels yet, which the open-domain files lack": sum(
+            not question.answer_type for question in answered
+        ),
+    }
+    yield "\n".join(f"- {name}: {count:,}" for name, count in facts.items())
+    if project.guidelines:
+        yield "The writers' guidelines:"
+        yield "\n>\n".join(f"> {escape(line)}" for line in project.guidelines.splitlines() if line.strip())
+
+
+def _scores(table: RatingTable) -> Iterator[str]:
+    yield "## Scores"
+    yield (
+        f"Raters scored a random sample from 1 (very bad) to 5 (very good), blind to each other. Of its "
+        f"{table.questions:,} scored questions, {table.shared:,} have two or more raters. `ratings.csv` has each score."
+    )
+    rows = [(f"Rater {number}", f"{rater.count:,}", rater.means) for number, rater in enumerate(table.raters, 1)]
+    totals = [("Average", "", table.average), ("Krippendorff's alpha (ordinal)", f"{table.shared:,}", table.alpha)]
+    yield _table(
+        ["", "questions", *(str(label) for label, _meaning in CRITERIA.values())],
+        (
+            [name, count, *("not defined" if value is None else f"{value:.3f}" for value in values)]
+            for name, count, values in (*rows, *totals)
+        ),
+    )
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))

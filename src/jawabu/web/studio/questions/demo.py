@@ -1,0 +1,71 @@
+"""The sample project: demo.toml, played through the calls that the pages make."""
+
+import tempfile
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from jawabu.data.tables.writing import write_table
+from jawabu.web.studio.models import Project
+from jawabu.web.studio.questions import work
+from jawabu.web.studio.questions.forms import GUIDELINES
+from jawabu.web.studio.questions.importing import draw_articles, store
+from jawabu.web.studio.questions.models import CRITERIA, Paragraph, Question, Setup, Stage
+from jawabu.web.studio.questions.roles import EXPERT, RATER, REVIEWER, SELECTOR, WRITER
+from jawabu.web.studio.workflows import MANAGER, DemoMember
+
+_LANGUAGE = "ara"
+
+
+def make_demo(project: Project, member: DemoMember) -> None:
+    project.guidelines = str(GUIDELINES)
+    project.licence = "A model-written sample that comes with jawabu, under the Apache License 2.0."
+    rows = tomllib.loads(files(__package__).joinpath("demo.toml").read_text(encoding="utf-8"))["paragraph"]
+    manager, selector, writer, reviewer, expert = map(member, (MANAGER, SELECTOR, WRITER, REVIEWER, EXPERT))
+    raters = [member(RATER, number=number) for number in (1, 2, 3)]
+    with tempfile.TemporaryDirectory() as scratch:
+        write_table(
+            path := Path(scratch, "articles.jsonl"), [{"title": row["title"], "text": row["text"]} for row in rows]
+        )
+        store(
+            draw_articles([path], _LANGUAGE),
+            Setup.objects.create(project=project, language=_LANGUAGE),
+            manager,
+            [path.name],
+        )
+    played = []
+    for row in rows:
+        paragraph = Paragraph.objects.get(project=project, text=row["text"])
+        if "keep" in row:
+            work.screen(paragraph, selector, keep=row["keep"], version=paragraph.version, reason=row.get("reason", ""))
+        played += [(_play(paragraph, one, writer, reviewer, expert), one) for one in row.get("question", ())]
+        if "question" in row:
+            work.leave(paragraph, writer)
+    work.draw_sample(project, manager, len(played))
+    for question, one in played:
+        # The first rater has the most left to do.
+        for rater, digits in zip(reversed(raters), one.get("scores", ()), strict=False):
+            scores = dict(zip(CRITERIA, map(int, digits), strict=True))
+            work.rate(question, rater, scores, edition=question.edition, version=0)
+
+
+def _play(paragraph: Paragraph, row: dict[str, Any], writer: User, reviewer: User, expert: User) -> Question:
+    draft = work.Draft(row["text"], row.get("answer", ""), unanswerable="answer" not in row)
+    question = work.add_question(paragraph, writer, draft)
+    if "decision" in row:
+        correction = work.Draft(row["corrected"], draft.answer) if "corrected" in row else None
+        work.judge(question, reviewer, row["decision"], correction, version=1, comment=row.get("comment", ""))
+    if "type" in row:
+        note = "Model-labelled: it names its subject. No search was made." if row["alone"] else ""
+        work.label(question, expert, version=2, answer_type=row["type"], open_domain=row["alone"], how_checked=note)
+    return question
+
+
+def examples(project: Project) -> dict[str, Any]:
+    return {
+        "paragraph_id": Paragraph.objects.filter(project=project, state=Stage.OPEN).earliest("pk").pk,
+        "question_id": Question.objects.filter(project=project, draw__isnull=False).earliest("pk").pk,
+    }

@@ -1,0 +1,116 @@
+"""The accepted questions as files, split by article."""
+
+import logging
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from jawabu.core.errors import UsageError
+from jawabu.data.items import ReadingItem
+from jawabu.data.splitting import SHARES, assign_splits
+from jawabu.data.squad_writing import write_open_domain, write_squad
+from jawabu.data.tables.writing import write_table
+from jawabu.web.studio.models import Project, State
+from jawabu.web.studio.questions.card import SplitCounts, write_card
+from jawabu.web.studio.questions.models import CRITERIA, Paragraph, Question, Stage, setup_of
+from jawabu.web.studio.questions.ratings import current_ratings, rating_table
+
+_log = logging.getLogger("jawabu")
+_SEED = 0
+
+
+def export(project: Project, out: Path) -> list[Path]:
+    # Questions first: a paragraph that has an accepted one cannot be missing from the later query.
+    questions = list(Question.objects.filter(project=project, state=State.ACCEPTED).order_by("paragraph", "pk"))
+    if not questions:
+        raise UsageError(_("No question has been accepted yet."), _("Only accepted questions are exported."))
+    paragraphs = Paragraph.objects.filter(project=project).select_related("article").order_by("pk").in_bulk()
+    for question in questions:
+        question.paragraph = paragraphs[question.paragraph_id]
+    language = setup_of(project).language
+    names = assign_splits(list(map(_ties, questions)), SHARES, _SEED)
+    files, counts = [], {}
+    for split in SHARES:
+        own = [question for question, name in zip(questions, names, strict=True) if name == split]
+        if not own:
+            _log.warning(f"there is no {split} split, since too few articles have an accepted question.")
+            continue
+        files.append(path := out / "reading" / language / f"{split}.json")
+        write_squad(path, list(map(_item, own)), {_id(question): _extras(question) for question in own})
+        standing_alone = _write_standing_alone(path := out / "open-domain" / language / f"{split}.jsonl", own)
+        files += [path] * bool(standing_alone)
+        counts[split] = SplitCounts.of(own, standing_alone)
+
+    files.append(path := out / "corpus.jsonl")
+    write_table(path, [_passage(one) for one in paragraphs.values() if one.state != Stage.REJECTED])
+    ratings = current_ratings(project)
+    if ratings:
+        numbers = {
+            name: number for number, name in enumerate(dict.fromkeys(one["rater__username"] for one in ratings), 1)
+        }
+        rows = [
+            {"id": f"q{one['question']}", "rater": numbers[one["rater__username"]]}
+            | {name: one[name] for name in CRITERIA}
+            for one in ratings
+        ]
+        files.append(path := out / "ratings.csv")
+        write_table(path, rows)
+    files.append(path := out / "README.md")
+    write_card(path, project, language, counts, questions, rating_table(ratings))
+    return files
+
+
+def _ties(question: Question) -> list[str]:
+    """Two articles that yield the same open-domain question stay together, or it would be in two splits."""
+    return [question.paragraph.article.key, *[f"question {question.fingerprint}"] * bool(question.open_domain)]
+
+
+def _write_standing_alone(path: Path, questions: list[Question]) -> int:
+    """A question that was asked of several paragraphs is one row, with all its answers."""
+    twins: dict[str, list[Question]] = {}
+    for question in questions:
+        if question.open_domain:
+            twins.setdefault(question.text.casefold(), []).append(question)
+    items = [_item(*same) for same in twins.values()]
+    extras = {
+        _id(same[0]): {"passage_ids": [_passage_id(one.paragraph) for one in same], "how_checked": same[0].how_checked}
+        for same in twins.values()
+    }
+    return write_open_domain(path, items, extras)
+
+
+def _item(question: Question, *twins: Question) -> ReadingItem:
+    answered = [one for one in (question, *twins) if one.start is not None]
+    return ReadingItem(
+        id=_id(question),
+        row=0,
+        key=_id(question),
+        title=question.paragraph.article.title or f"Article {question.paragraph.article_id}",
+        context=question.paragraph.text,
+        question=question.text,
+        answers=tuple(one.answer for one in answered),
+        starts=tuple(one.start for one in answered),
+        answer_type=question.answer_type,
+    )
+
+
+def _extras(question: Question) -> dict[str, object]:
+    extras = {
+        "open_domain": question.open_domain,
+        "article.url": question.paragraph.article.url or None,
+        "paragraph.passage_id": _passage_id(question.paragraph),
+    }
+    return {name: value for name, value in extras.items() if value is not None}
+
+
+def _passage(paragraph: Paragraph) -> dict[str, object]:
+    article = paragraph.article
+    return {"id": _passage_id(paragraph), "title": article.title, "text": paragraph.text, "url": article.url}
+
+
+def _id(question: Question) -> str:
+    return f"q{question.pk}"
+
+
+def _passage_id(paragraph: Paragraph) -> str:
+    return f"p{paragraph.pk}"

@@ -1,0 +1,77 @@
+"""What waits for whom. Each queue is in the order in which it is handed out, and follows one of the indexes."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from jawabu.web.studio.access import Access
+from jawabu.web.studio.models import Skip, State
+from jawabu.web.studio.questions.models import Paragraph, Question, Rating, Stage, setup_of
+from jawabu.web.studio.questions.roles import EXPERT, RATER, REVIEWER, SELECTOR, WRITER
+from jawabu.web.studio.workflows import Queue
+
+
+def questions(access: Access) -> QuerySet[Question]:
+    """The indexes begin with the project and a language, which is empty where a project has only one."""
+    return access.units(Question).filter(language="")
+
+
+def to_select(access: Access) -> QuerySet[Paragraph]:
+    return access.units(Paragraph).filter(state=Stage.OPEN).order_by("pk")
+
+
+def to_write(access: Access) -> QuerySet[Paragraph]:
+    stages = [Stage.BEGUN, Stage.KEPT] + ([] if setup_of(access.project).waits_for_selector else [Stage.OPEN])
+    return access.units(Paragraph).filter(state__in=stages).order_by("state", "pk")
+
+
+def to_revise(access: Access) -> QuerySet[Question]:
+    return questions(access).filter(author=access.user, state=State.RETURNED).order_by("pk")
+
+
+def to_review(access: Access) -> QuerySet[Question]:
+    return questions(access).filter(state=State.SUBMITTED).exclude(author=access.user).order_by("pk")
+
+
+def count_to_review(access: Access) -> int:
+    """Two counts that each read one index are far quicker than one that reads the rows."""
+    waiting = questions(access).filter(state=State.SUBMITTED)
+    return waiting.count() - waiting.filter(author=access.user).count()
+
+
+def to_label(access: Access) -> QuerySet[Question]:
+    unlabelled = access.units(Question).filter(state=State.ACCEPTED, answer_type="", start__isnull=False)
+    return unlabelled.exclude(author=access.user).order_by("pk")
+
+
+def sample(questions: QuerySet[Question]) -> QuerySet[Question]:
+    return questions.filter(draw__gt=0, state=State.ACCEPTED, start__isnull=False)
+
+
+def to_rate(access: Access) -> QuerySet[Question]:
+    rated = Rating.objects.filter(question=OuterRef("pk"), edition=OuterRef("edition"), rater=access.user)
+    return sample(access.units(Question)).filter(~Exists(rated)).exclude(author=access.user).order_by("draw")
+
+
+def first_unclaimed(queue: QuerySet[Question], access: Access) -> Question | None:
+    """For a queue that is one person's own, and needs no claims. Skipped questions come last."""
+    skips = Skip.objects.filter(user=access.user, kind=Question.kind())
+    if fresh := queue.exclude(pk__in=skips.values("unit_id")).first():
+        return fresh
+    skips.filter(unit_id__in=queue.values("pk")).delete()
+    return queue.first()
+
+
+def queues(access: Access) -> list[Queue]:
+    found = []
+    if access.has(WRITER):
+        found.append(Queue(_("Returned to you"), to_revise(access).count(), access.url("next-revise"), urgent=True))
+    for role, label, count, route in (
+        (SELECTOR, _("Paragraphs to check"), lambda: to_select(access).count(), "next-select"),
+        (WRITER, _("Paragraphs to write on"), lambda: to_write(access).count(), "next-write"),
+        (REVIEWER, _("Questions to review"), lambda: count_to_review(access), "next-review"),
+        (EXPERT, _("Questions to label"), lambda: to_label(access).count(), "next-label"),
+        (RATER, _("Questions to score"), lambda: to_rate(access).count(), "next-rate"),
+    ):
+        if access.has(role):
+            found.append(Queue(label, count(), access.url(route)))
+    return found

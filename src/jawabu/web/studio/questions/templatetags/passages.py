@@ -1,0 +1,23 @@
+"""A paragraph in a page, with every character that the offsets count."""
+
+from django import template
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString
+
+from jawabu.web.studio.questions.models import Question
+
+register = template.Library()
+
+
+@register.filter
+def exact(text: str) -> SafeString:
+    """A browser drops a bare carriage return as it reads a page."""
+    return SafeString(escape(text).replace("\r", "&#13;"))
+
+
+@register.filter
+def marked(text: str, question: Question) -> SafeString:
+    if question.start is None:
+        return exact(text)
+    before, after = text[: question.start], text[question.start + len(question.answer) :]
+    return format_html("{}<mark>{}</mark>{}", exact(before), exact(question.answer), exact(after))

@@ -1,0 +1,182 @@
+"""The pages on which one paragraph or one question is worked on. A save leads straight to the next one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+
+from jawabu.web.studio import claims
+from jawabu.web.studio.access import Access
+from jawabu.web.studio.forms import VersionedForm
+from jawabu.web.studio.models import State, Unit
+from jawabu.web.studio.questions import queues, work
+from jawabu.web.studio.questions.forms import DraftForm, LabelForm, RatingForm, ScreenForm
+from jawabu.web.studio.questions.hints import hints
+from jawabu.web.studio.questions.models import CRITERIA, SCORES, Paragraph, Question, Stage, setup_of
+from jawabu.web.studio.questions.spans import Span, locate
+from jawabu.web.studio.refusals import RefusedError, cleaned
+from jawabu.web.studio.review import Decision, DecisionForm, check_editable, check_not_own
+from jawabu.web.studio.routes import page
+
+_NEXT: dict[str, Callable[[Access], Unit | None]] = {
+    "select": lambda access: claims.claim_next(queues.to_select(access), access.user),
+    "write": lambda access: claims.claim_next(queues.to_write(access), access.user),
+    "revise": lambda access: queues.first_unclaimed(queues.to_revise(access), access),
+    "review": lambda access: claims.claim_next(queues.to_review(access), access.user),
+    "label": lambda access: claims.claim_next(queues.to_label(access), access.user),
+    "rate": lambda access: queues.first_unclaimed(queues.to_rate(access), access),
+}
+
+
+def go_on(request: HttpRequest, access: Access, desk: str, after: Unit | None = None) -> HttpResponse:
+    """The next page links back to `after`, for a second thought."""
+    if unit := _NEXT[desk](access):
+        return redirect(access.url(desk, unit.pk) + (f"?after={after.pk}" if after and after != unit else ""))
+    messages.success(request, _("Nothing more waits for you there."))
+    return redirect(access.project)
+
+
+def skip(request: HttpRequest, access: Access, desk: str, paragraph_id: int = 0, question_id: int = 0) -> HttpResponse:
+    unit = access.get(Paragraph, paragraph_id) if paragraph_id else access.get(Question, question_id)
+    claims.skip(unit, access.user)
+    return go_on(request, access, desk)
+
+
+def select(request: HttpRequest, access: Access, paragraph_id: int) -> HttpResponse:
+    paragraph = access.get(Paragraph, paragraph_id)
+    if request.method == "POST":
+        values = cleaned(ScreenForm(request.POST))
+        keep = values["decision"] == "keep"
+        work.screen(paragraph, access.user, keep=keep, version=values["version"], reason=values["comment"])
+        return go_on(request, access, "select", paragraph)
+    taken = paragraph.state == Stage.OPEN and not claims.try_hold(paragraph, access.user)
+    return _desk(request, access, "select", paragraph, taken=taken, waiting=queues.to_select(access).count())
+
+
+def write(request: HttpRequest, access: Access, paragraph_id: int) -> HttpResponse:
+    paragraph = access.get(Paragraph, paragraph_id)
+    if request.method == "POST":
+        draft, leaving = _draft(request), request.POST.get("then") == "next"
+        if draft.text or draft.answer or not leaving:
+            work.add_question(paragraph, access.user, draft)
+        if not leaving:
+            return redirect(access.url("write", paragraph_id))
+        work.leave(paragraph, access.user)
+        return go_on(request, access, "write", paragraph)
+    setup = setup_of(access.project)
+    if not work.is_writable(paragraph, setup):
+        raise RefusedError(_("This paragraph is rejected, or still waits for a selector."))
+    written = list(paragraph.questions.exclude(state=State.REJECTED).order_by("pk"))
+    return _desk(
+        request,
+        access,
+        "write",
+        paragraph,
+        taken=paragraph.state != Stage.WRITTEN and not claims.try_hold(paragraph, access.user),
+        written=written,
+        is_last=len(written) + 1 >= setup.aim,
+        returned=queues.to_revise(access).count(),
+    )
+
+
+def revise(request: HttpRequest, access: Access, question_id: int) -> HttpResponse:
+    question = access.get(Question, question_id)
+    if question.author_id != access.user.pk:
+        raise PermissionDenied
+    if request.method == "GET":
+        check_editable(question, access.user)
+        return _editing(request, access, "revise", question, waiting=queues.to_revise(access).count())
+    was_returned = question.state == State.RETURNED
+    version = cleaned(VersionedForm(request.POST))["version"]
+    if request.POST.get("decision") == "withdraw":
+        work.withdraw(question, access.user, version=version)
+    else:
+        work.revise(question, access.user, _draft(request), version=version)
+    if was_returned:
+        return go_on(request, access, "revise" if queues.to_revise(access).exists() else "write")
+    return redirect(access.url("write", question.paragraph_id))
+
+
+def review(request: HttpRequest, access: Access, question_id: int) -> HttpResponse:
+    question = access.get(Question, question_id)
+    check_not_own(question, access.user)
+    if request.method == "POST":
+        values = cleaned(DecisionForm(request.POST))
+        decision = values.pop("decision")
+        work.judge(question, access.user, decision, None if decision == Decision.REJECT else _draft(request), **values)
+        return go_on(request, access, "review", question)
+    taken = question.state == State.SUBMITTED and not claims.try_hold(question, access.user)
+    return _editing(request, access, "review", question, taken=taken, waiting=queues.count_to_review(access))
+
+
+def label(request: HttpRequest, access: Access, question_id: int) -> HttpResponse:
+    question = access.get(Question, question_id)
+    check_not_own(question, access.user)
+    if request.method == "GET":
+        work.check_labellable(question)
+        taken = not question.answer_type and not claims.try_hold(question, access.user)
+        return _desk(request, access, "label", question, taken=taken, waiting=queues.to_label(access).count())
+    if request.POST.get("decision") == Decision.RETURN:
+        values = cleaned(DecisionForm(request.POST))
+        if question.version == values["version"]:
+            work.check_labellable(question)
+        work.judge(question, access.user, draft=None, **values)
+        return go_on(request, access, "label")
+    work.label(question, access.user, **cleaned(LabelForm(request.POST)))
+    return go_on(request, access, "label", question)
+
+
+def rate(request: HttpRequest, access: Access, question_id: int) -> HttpResponse:
+    question = get_object_or_404(access.units(Question), pk=question_id, draw__isnull=False)
+    check_not_own(question, access.user)
+    if request.method == "POST":
+        values = cleaned(RatingForm(request.POST))
+        scores = {name: values.pop(name) for name in CRITERIA}
+        work.rate(question, access.user, scores, **values)
+        return go_on(request, access, "rate", question)
+    own = question.ratings.filter(rater=access.user, edition=question.edition).first()
+    criteria = [(name, *texts, getattr(own, name, None)) for name, texts in CRITERIA.items()]
+    waiting = queues.to_rate(access).count()
+    return _desk(request, access, "rate", question, own=own, criteria=criteria, scores=SCORES, waiting=waiting)
+
+
+def advise(request: HttpRequest, access: Access, paragraph_id: int) -> HttpResponse:
+    """The hints for what is typed so far, and where its answer stands."""
+    paragraph, draft = access.get(Paragraph, paragraph_id), _draft(request)
+    span = None if draft.unanswerable else locate(paragraph.text, draft.answer, draft.start)
+    found = hints(paragraph, setup_of(access.project).language, draft.text, span, own=_number(request, "question"))
+    if draft.answer and not (span or draft.unanswerable):
+        found.append(_("The answer is not in the paragraph. Select it there."))
+    return JsonResponse({"hints": found, "span": span and [span.start, span.end]})
+
+
+def _draft(request: HttpRequest) -> work.Draft:
+    return work.Draft(**cleaned(DraftForm(request.POST)))
+
+
+def _number(request: HttpRequest, name: str) -> int | None:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 18 else None
+
+
+def _editing(request: HttpRequest, access: Access, desk: str, question: Question, **context: Any) -> HttpResponse:
+    span = None if question.start is None else Span(question.start, question.start + len(question.answer))
+    found = hints(question.paragraph, setup_of(access.project).language, question.text, span, own=question.pk)
+    return _desk(request, access, desk, question, hints=found, **context)
+
+
+def _desk(request: HttpRequest, access: Access, desk: str, unit: Paragraph | Question, **context: Any) -> HttpResponse:
+    context |= {"question": unit, "paragraph": unit.paragraph} if isinstance(unit, Question) else {"paragraph": unit}
+    after = _number(request, "after")
+    return page(
+        request,
+        access,
+        f"questions/{desk}.html",
+        setup=setup_of(access.project),
+        previous=after and access.url(desk, after),
+        **context,
+    )

@@ -1,0 +1,89 @@
+"""A project's overview, and its paragraphs and questions to browse."""
+
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+
+from jawabu.web.studio.access import Access
+from jawabu.web.studio.history import entries_of
+from jawabu.web.studio.limits import ROWS_PER_PAGE
+from jawabu.web.studio.models import State
+from jawabu.web.studio.questions import queues
+from jawabu.web.studio.questions.models import Paragraph, Question, Stage, setup_of
+from jawabu.web.studio.questions.roles import EXPERT, REVIEWER, WRITER
+from jawabu.web.studio.routes import page
+from jawabu.web.studio.tallies import count_states
+
+_STAGES = (
+    (Stage.WRITTEN, "success"),
+    (Stage.BEGUN, "warning"),
+    (Stage.KEPT, "info"),
+    (Stage.REJECTED, "error"),
+    (Stage.OPEN, ""),
+)
+_MAX_SEARCH_CHARACTERS = 200
+
+
+def overview(request: HttpRequest, access: Access) -> HttpResponse:
+    return page(
+        request,
+        access,
+        "questions/overview.html",
+        paragraphs=count_states(access.units(Paragraph)),
+        stages=_STAGES,
+        questions=count_states(queues.questions(access)),
+        is_alone=access.manages and not access.project.memberships.exclude(user=access.user).exists(),
+    )
+
+
+def paragraph_list(request: HttpRequest, access: Access) -> HttpResponse:
+    found = access.units(Paragraph).prefetch_related("article").order_by("pk")
+    state, search = _filters(request)
+    if state:
+        found = found.filter(state=state)
+    if search:
+        found = found.filter(Q(text__icontains=search) | Q(article__title__icontains=search))
+    shown = Paginator(found, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    setup = setup_of(access.project)
+    return page(request, access, "questions/paragraphs.html", shown=shown, states=Stage.choices, setup=setup)
+
+
+def question_list(request: HttpRequest, access: Access) -> HttpResponse:
+    """A writer sees only their own."""
+    found = access.units(Question).prefetch_related("author").order_by("-pk")
+    if not access.has(REVIEWER, EXPERT):
+        found = found.filter(language="", author=access.user)
+    state, search = _filters(request)
+    if state:
+        found = found.filter(language="", state=state)
+    if search:
+        found = found.filter(Q(text__icontains=search) | Q(answer__icontains=search) | Q(author__username=search))
+    shown = Paginator(found, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    states = [choice for choice in State.choices if choice[0] != State.OPEN]
+    return page(request, access, "questions/questions.html", shown=shown, states=states, setup=setup_of(access.project))
+
+
+def question_page(request: HttpRequest, access: Access, question_id: int) -> HttpResponse:
+    """Claims nothing, so that looking holds nobody up."""
+    question = access.get(Question, question_id)
+    is_own = question.author_id == access.user.pk
+    if not (is_own or access.has(REVIEWER, EXPERT)):
+        raise PermissionDenied
+    return page(
+        request,
+        access,
+        "questions/question.html",
+        question=question,
+        paragraph=question.paragraph,
+        setup=setup_of(access.project),
+        entries=entries_of(access, question),
+        may_revise=is_own and access.has(WRITER) and question.state in (State.SUBMITTED, State.RETURNED),
+        may_review=not is_own and access.has(REVIEWER),
+        may_label=not is_own and access.has(EXPERT) and question.state == State.ACCEPTED and question.answer,
+    )
+
+
+def _filters(request: HttpRequest) -> tuple[str, str]:
+    state, search = (request.GET.get(name, "").replace("\0", "").strip() for name in ("state", "q"))
+    return state, search[:_MAX_SEARCH_CHARACTERS]

@@ -1,0 +1,107 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from commands import jawabu_command, write_jsonl
+from django.apps import apps
+from django.contrib.sessions.models import Session
+from django.db import connection
+from studio_team import paragraph_on
+
+from jawabu.core.errors import JawabuError
+from jawabu.core.files import home
+from jawabu.web.database import web_home
+from jawabu.web.studio.backups import back_up, restore
+from jawabu.web.studio.questions.models import Question
+
+
+@pytest.fixture
+def team(transactional_db, make_team, monkeypatch, request):
+    """pytest-django would refuse the second database that a backup opens."""
+    monkeypatch.setattr(type(connection._connections["default"]), "ensure_connection", _connect, raising=False)
+    web_home().mkdir(parents=True, exist_ok=True)
+    return make_team()
+
+
+def _connect(database):
+    if database.connection is None:
+        database.connect()
+
+
+def everything():
+    return {model: list(model.objects.order_by("pk").values()) for model in apps.get_models() if model is not Session}
+
+
+@pytest.mark.both_databases
+def test_a_restore_brings_back_every_row_and_can_itself_be_undone(team, demo, tmp_path, visit):
+    demo("translating")
+    team.label(team.accepted("متى اكتمل السد 😀؟"))
+    backed_up = everything()
+    back_up(backup := tmp_path / "backup.sqlite3")
+    assert team.writer.session.session_key.encode() not in backup.read_bytes()
+    team.ask("Later?")
+    later = everything()
+    aside = restore(backup).replaced
+    assert everything() == backed_up
+    restore(aside)
+    assert everything() == later
+    team.writer = visit("writer")
+    assert team.ask("After it?").pk > max(row["id"] for row in later[Question])
+
+
+@pytest.mark.both_databases
+def test_a_backup_taken_during_saves_is_whole(team, tmp_path):
+    def write():
+        for number in range(90):
+            team.ask(f"Question {number}?")
+            if backup.exists():
+                break
+        connection.close()
+
+    backup = tmp_path / "backup.sqlite3"
+    team.ask()
+    with ThreadPoolExecutor() as threads:
+        writing = threads.submit(write)
+        back_up(backup)
+        writing.result()
+    with closing(sqlite3.connect(backup)) as copy:
+        questions = copy.execute("SELECT id FROM questions_question ORDER BY 1").fetchall()
+        events = copy.execute("SELECT unit_id FROM studio_event WHERE action = 'submitted' ORDER BY 1").fetchall()
+    assert questions == events != []
+
+
+def test_bad_files_change_nothing(team, tmp_path):
+    back_up(backup := tmp_path / "backup")
+    before, content = everything(), backup.read_bytes()
+    with closing(sqlite3.connect(backup)) as newer, newer:
+        newer.execute("INSERT INTO django_migrations (app, name, applied) VALUES ('studio', '9999_later', '')")
+    for bad, reason in (
+        (backup.read_bytes(), "newer jawabu"),
+        (content[:-5000], "damaged"),
+        (b"text", "not a backup"),
+        (b"", "not a backup"),
+    ):
+        backup.write_bytes(bad)
+        with pytest.raises(JawabuError, match=reason):
+            restore(backup)
+    assert everything() == before
+    for other in (backup, connection.settings_dict["NAME"]):
+        with pytest.raises(JawabuError, match="not an earlier backup"):
+            back_up(tmp_path / other)
+
+
+def test_the_commands_from_the_demo_to_a_restore_over_a_damaged_database(tmp_path):
+    def studio(*arguments):
+        done = jawabu_command("studio", *arguments)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    assert "demo-writer" in studio("demo")
+    corpus = write_jsonl(tmp_path / "more.jsonl", [{"text": paragraph_on("Imported")}])
+    assert "Paragraphs kept: 1." in studio("import", "demo-questions", corpus)
+    assert "demo-questions, demo-translation" in studio("backup", backup := tmp_path / "backup")
+    (home() / "web/jawabu.sqlite3").write_bytes(b"damaged" * 1000)
+    assert "The earlier data is kept" in studio("restore", backup)
+    assert "train.json" in studio("export", "demo-questions", "--out", tmp_path / "out")
+    assert "Imported" in (tmp_path / "out/corpus.jsonl").read_text(encoding="utf-8")
