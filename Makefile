@@ -8,6 +8,8 @@ install: .venv/installed
 
 demo: install
 	$(BIN)/jawabu eval sample --model hf:HuggingFaceTB/SmolLM2-135M-Instruct --max-tokens 32
+	$(BIN)/jawabu index src/jawabu/data/sample/passages.tsv --lang ara --out demo-index
+	$(BIN)/jawabu ask demo-index "أين يلتقي النيل الأبيض بالنيل الأزرق؟"
 
 test: lint
 	$(BIN)/pytest

@@ -7,52 +7,90 @@ from jawabu.core.errors import DataError, JawabuError, MissingExtraError, ModelE
 from jawabu.core.version import __version__
 
 if TYPE_CHECKING:
+    from jawabu.answering.answerer import Answer, Answerer, Span, ask
+    from jawabu.checks.findings import Finding
+    from jawabu.curation.audit import Audit
+    from jawabu.curation.convert import convert_data
+    from jawabu.curation.difficulty import label_difficulty
+    from jawabu.curation.split import split_data
     from jawabu.evaluation.api import DryRun, evaluate
     from jawabu.evaluation.catalogue import list_languages, list_tasks
     from jawabu.evaluation.comparison import Comparison, compare
     from jawabu.evaluation.run import Run, load_run
+    from jawabu.reporting.audit.api import audit
+    from jawabu.reporting.data_stats.api import data_stats
     from jawabu.reporting.report import report
     from jawabu.retrieval.collection import Passage
     from jawabu.retrieval.index import Index
+    from jawabu.training.api import TrainedModel, train
     from jawabu.translation.copies import TranslatedCopy, translate
+    from jawabu.web.server import serve
 
 __all__ = [
+    "Answer",
+    "Answerer",
+    "Audit",
     "Comparison",
     "DataError",
     "DryRun",
+    "Finding",
     "Index",
     "JawabuError",
     "MissingExtraError",
     "ModelError",
     "Passage",
     "Run",
+    "Span",
     "StorageError",
+    "TrainedModel",
     "TranslatedCopy",
     "UsageError",
     "__version__",
+    "ask",
+    "audit",
     "compare",
+    "convert_data",
+    "data_stats",
     "evaluate",
+    "label_difficulty",
     "list_languages",
     "list_tasks",
     "load_run",
     "report",
+    "serve",
+    "split_data",
+    "train",
     "translate",
 ]
 
 # Imported on first use, so that the command starts quickly.
 _HOMES = {
+    "Answer": "answering.answerer",
+    "Answerer": "answering.answerer",
+    "Audit": "curation.audit",
     "Comparison": "evaluation.comparison",
     "DryRun": "evaluation.api",
+    "Finding": "checks.findings",
     "Index": "retrieval.index",
     "Passage": "retrieval.collection",
     "Run": "evaluation.run",
+    "Span": "answering.answerer",
+    "TrainedModel": "training.api",
     "TranslatedCopy": "translation.copies",
+    "ask": "answering.answerer",
+    "audit": "reporting.audit.api",
     "compare": "evaluation.comparison",
+    "convert_data": "curation.convert",
+    "data_stats": "reporting.data_stats.api",
     "evaluate": "evaluation.api",
+    "label_difficulty": "curation.difficulty",
     "list_languages": "evaluation.catalogue",
     "list_tasks": "evaluation.catalogue",
     "load_run": "evaluation.run",
     "report": "reporting.report",
+    "serve": "web.server",
+    "split_data": "curation.split",
+    "train": "training.api",
     "translate": "translation.copies",
 }
 

@@ -10,15 +10,22 @@ from typing import Annotated
 import typer
 
 from jawabu import JawabuError, __version__
+from jawabu.cli.ask import ask_command
+from jawabu.cli.audit import audit_command
 from jawabu.cli.compare import compare_command
+from jawabu.cli.data import data_commands
 from jawabu.cli.eval import eval_command
 from jawabu.cli.export import export_command
 from jawabu.cli.index import index_command
 from jawabu.cli.languages import languages_command
 from jawabu.cli.report import report_command
 from jawabu.cli.search import search_command
+from jawabu.cli.serve import serve_command
+from jawabu.cli.studio import studio_commands
 from jawabu.cli.tasks import tasks_command
+from jawabu.cli.train import train_commands
 from jawabu.cli.translate import translate_command
+from jawabu.cli.users import users_commands
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -33,6 +40,13 @@ app.command("translate", no_args_is_help=True)(translate_command)
 app.command("export", no_args_is_help=True)(export_command)
 app.command("index", no_args_is_help=True)(index_command)
 app.command("search", no_args_is_help=True)(search_command)
+app.command("ask", no_args_is_help=True)(ask_command)
+app.add_typer(train_commands, name="train")
+app.command("audit", no_args_is_help=True)(audit_command)
+app.add_typer(data_commands, name="data")
+app.command("serve")(serve_command)
+app.add_typer(users_commands, name="users")
+app.add_typer(studio_commands, name="studio")
 app.command("tasks")(tasks_command)
 app.command("languages")(languages_command)
 

@@ -7,11 +7,12 @@ import typer
 
 import jawabu
 from jawabu.cli import options
-from jawabu.cli.options import hosted, items, local, output, prompts, searching, translation
+from jawabu.cli.options import answers, hosted, items, local, output, prompts, searching, translation
 from jawabu.cli.output import JsonFlag, console, print_json, show
 
 _SPECS = (
-    "hf:NAME, hf:FOLDER, openai:NAME, anthropic:NAME, cohere:NAME, file:PATH, baseline:random or baseline:majority. "
+    "hf:NAME, hf:FOLDER, openai:NAME, anthropic:NAME, cohere:NAME, file:PATH, or a baseline: baseline:random, "
+    "majority, and for questions tfidf, embedding and sentence. "
     "Retrieval needs none, or file:PATH with a TREC run or DPR's results."
 )
 
@@ -40,22 +41,32 @@ def eval_command(
     ] = None,
     translator_base_url: Annotated[str | None, translation("As --base-url.", metavar="URL")] = None,
     translator_api_key_env: Annotated[str | None, translation("As --api-key-env.", metavar="NAME")] = None,
-    index: Annotated[Path | None, searching("The passages to search, for retrieval.", metavar="DIR")] = None,
-    retriever: Annotated[
-        list[str] | None, searching("As in jawabu search. Default: auto. Repeatable.", metavar="NAME")
+    index: Annotated[
+        Path | None, searching("The passages to search, for retrieval and open-qa.", metavar="DIR")
     ] = None,
-    top_k: Annotated[int | None, searching("Passages for each question. Default: 100.", metavar="N")] = None,
+    retriever: Annotated[
+        list[str] | None, searching("As in jawabu search, or file:PATH for open-qa. Default: auto.", metavar="NAME")
+    ] = None,
+    top_k: Annotated[
+        int | None, searching("Passages for each question. Default: 100, and for open-qa 1.", metavar="N")
+    ] = None,
     rerank: Annotated[str | None, searching("A cross-encoder, as hf:NAME.", metavar="SPEC")] = None,
     rerank_depth: Annotated[int | None, searching("As in jawabu search.", metavar="N")] = None,
     where: options.Where = None,
     qrels: Annotated[Path | None, searching("Gold passages, as TREC or BEIR qrels.", metavar="FILE")] = None,
     question_set: Annotated[
-        str | None, searching("For arabicaqa-retrieval: human (default) or haystack.", metavar="NAME")
+        str | None, searching("For ArabicaQA's open questions: human (default) or haystack.", metavar="NAME")
     ] = None,
     normalize: Annotated[
-        str | None, searching("How answers are matched: dpr (default) or arabic.", metavar="NAME")
+        str | None, answers("arabic (default), squad or mlqa. For retrieval: dpr (default) or arabic.", metavar="NAME")
     ] = None,
-    chat: Annotated[bool | None, local("Use the chat template. Default: no.", "--chat/--no-chat")] = None,
+    no_answer_threshold: Annotated[
+        str | None, answers("For an extractive model: a number, or dev or a file to fit it on.", metavar="N")
+    ] = None,
+    labels: Annotated[str | None, local("A classifier's labels in order, if its config lacks them.")] = None,
+    chat: Annotated[
+        bool | None, local("Use the chat template. Default: only for reading and open-qa.", "--chat/--no-chat")
+    ] = None,
     dtype: options.Dtype = None,
     device: options.Device = None,
     context_length: Annotated[int | None, local("Replaces the limit in the model's config.", metavar="N")] = None,
@@ -75,11 +86,11 @@ def eval_command(
     """Evaluate a model or a retriever. Run the same command again to resume it."""
     run = jawabu.evaluate(**options.for_python(locals()))
     from jawabu.reporting import terminal
-    from jawabu.reporting.terminal_retrieval import retrieval_tables
+    from jawabu.reporting.terminal_metrics import metric_tables
 
     if dry_run:
         print_json({"dry_run": True} | run.usage) if as_json else show(terminal.dry_run_tables(run.usage))
         return
-    tables = retrieval_tables if run.of_retrieval else terminal.run_tables
+    tables = metric_tables if run.of_questions else terminal.run_tables
     print_json(run.to_json()) if as_json else show(tables(run, console().width))
     raise typer.Exit(1 if run.incomplete else 0)

@@ -15,6 +15,7 @@ def in_panel(panel: str) -> Callable[..., Any]:
 items, prompts, translation, searching, local, hosted, output = map(
     in_panel, ("Items", "Prompts", "Translate-test", "Searching", "Local models", "Hosted models", "Output")
 )
+answers = in_panel("Matching answers")
 
 Limit = Annotated[int | None, items("The first N rows of each language.", metavar="N")]
 Dtype = Annotated[str | None, local("Default: float32 on a CPU, else the checkpoint's.")]

@@ -28,3 +28,7 @@ MAX_PROMPT_CHARACTERS = 2_000_000
 
 MAX_QUESTION_CHARACTERS = 20_000
 MAX_UNSTREAMED_BYTES = 20 * MEGABYTE  # a larger file of rankings or judgements is streamed, as UTF-8
+
+MAX_WORD_VECTORS = 500_000
+"""A file's first words, which are its commonest. The rest are not read."""
+MAX_VECTOR_LINE_BYTES = 100_000

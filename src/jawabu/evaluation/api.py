@@ -1,18 +1,22 @@
 """`jawabu.evaluate`."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, overload
 
+from jawabu.answering.readers import open_reader
 from jawabu.core.errors import ModelError, UsageError
 from jawabu.core.options import PathName, check_positive, optional_path, several, whole_numbers, words
 from jawabu.core.progress import progress_shown
 from jawabu.data.sources import task_kinds
 from jawabu.evaluation.execute import answer_cells, execute
-from jawabu.evaluation.plan import plan_cells
+from jawabu.evaluation.plan import CellPlan, plan_cells
+from jawabu.evaluation.reading.open_qa import OpenQuestions
+from jawabu.evaluation.reading.plan import plan_reading
+from jawabu.evaluation.reading.threshold import with_thresholds
 from jawabu.evaluation.retrieval.execute import execute_retrieval
 from jawabu.evaluation.retrieval.plan import plan_retrieval
 from jawabu.evaluation.run import Run, RunWriter
@@ -22,7 +26,7 @@ from jawabu.models.base import Model
 from jawabu.models.cache import Cache
 from jawabu.models.options import ModelOptions
 from jawabu.models.serving import Server
-from jawabu.models.specs import open_model
+from jawabu.tasks.reading import ANSWER_KINDS, OPEN_QA
 from jawabu.tasks.retrieval import Retrieval
 from jawabu.translation.translator import DEFAULT_TRANSLATOR, Translator
 
@@ -74,6 +78,8 @@ def evaluate(  # type: ignore[misc]
     qrels: PathName | None = None,
     question_set: str | None = None,
     normalize: str | None = None,
+    no_answer_threshold: float | PathName | None = None,
+    labels: str | Iterable[str] | None = None,
     chat: bool | None = None,
     dtype: str | None = None,
     device: str | None = None,
@@ -116,7 +122,7 @@ def evaluate(  # type: ignore[misc]
         settings=words(setting) or (TRANSLATE_TEST if translator else IN_LANGUAGE,),
         published=None if translator is None else translator == PUBLISHED,
         index=optional_path(getattr(index, "path", index)),
-        retrievers=words(retriever),
+        retrievers=_retrievers(retriever),
         top_k=top_k,
         rerank=rerank,
         rerank_depth=rerank_depth,
@@ -124,6 +130,7 @@ def evaluate(  # type: ignore[misc]
         qrels=optional_path(qrels),
         question_set=question_set and question_set.strip().lower(),
         normalize=normalize and normalize.strip().lower(),
+        no_answer_threshold=None if no_answer_threshold is None else str(no_answer_threshold),
     )
     if translator and TRANSLATE_TEST not in settings.settings:
         raise UsageError("--translator is for translate-test", f"Add --setting {TRANSLATE_TEST}.")
@@ -138,9 +145,13 @@ def evaluate(  # type: ignore[misc]
         timeout=timeout,
         dry_run=dry_run,
     )
+    kinds = task_kinds(settings.tasks)
+    answers = not kinds.isdisjoint(ANSWER_KINDS)
     options = replace(
         for_both,
         chat=chat,
+        chat_if_able=answers,
+        labels=words(labels),
         dtype=dtype,
         context_length=context_length,
         plain=plain,
@@ -155,14 +166,17 @@ def evaluate(  # type: ignore[misc]
     # The folder is checked first, since all that follows may take hours.
     with progress_shown(progress), closing(RunWriter(optional_path(out))) as writer:
         run: Run | DryRun
-        if Retrieval.name in task_kinds(settings.tasks):
+        new_model = partial(open_reader, model, options, tokenizer=tokenizer, name=model_name)
+        if Retrieval.name in kinds:
             run = _evaluate_retrieval(settings, model, options, writer, progress)
         elif model is None:
             raise UsageError(f"{settings.tasks[0]} needs a model", "Name one with --model, such as hf:NAME.")
+        elif answers:
+            run = _evaluate_answers(settings, new_model, options, writer, cache=cache, progress=progress)
         else:
             run = _evaluate_model(
                 settings,
-                partial(open_model, model, options, tokenizer=tokenizer, name=model_name),
+                new_model,
                 partial(_open_translator, translator, translator_options),
                 writer,
                 cache=cache,
@@ -182,11 +196,12 @@ def _evaluate_model(
     cache: bool,
     dry_run: bool,
 ) -> Run | DryRun:
-    for option in settings.retrieval_options:
-        raise UsageError(f"{option} is for retrieval", "Leave it out.")
+    for option in settings.question_options:
+        raise UsageError(f"{option} is for retrieval, reading or open-qa", "Leave it out.")
     plans = plan_cells(settings)
     with ExitStack() as stack:
         model = stack.enter_context(closing(new_model()))
+        plans = [plan.for_model(model) for plan in plans]
         translating = any(plan.awaits_translation for plan in plans)
         store = stack.enter_context(closing(Cache())) if cache and (model.cached or translating) else None
         warnings: list[str] = []
@@ -199,11 +214,49 @@ def _evaluate_model(
             with closing(new_translator()) as translator:
                 plans, warnings = translate_plans(plans, translator, server)
             usage = {f"translator_{name}": count for name, count in server.usage.items()}
-        server = Server(store, dry_run=dry_run)
-        if dry_run:
-            list(answer_cells(plans, model, server))
-            return DryRun(dict(server.usage) | usage)
-        return execute(plans, model, server, writer, warnings, usage)
+        return _carry_out(plans, model, Server(store, dry_run=dry_run), writer, warnings, usage)
+
+
+def _evaluate_answers(
+    settings: Settings,
+    new_model: Callable[[], Model],
+    options: ModelOptions,
+    writer: RunWriter,
+    *,
+    cache: bool,
+    progress: bool,
+) -> Run | DryRun:
+    kinds = task_kinds(settings.tasks)
+    if len(kinds) > 1:
+        raise UsageError("reading and open-qa cannot share a run with another kind", "Evaluate them one at a time.")
+    plans = [] if OPEN_QA in kinds else plan_reading(settings)
+    with ExitStack() as stack:
+        model = stack.enter_context(closing(new_model()))
+        if OPEN_QA in kinds:
+            questions = OpenQuestions(
+                settings, _opening(options), made_elsewhere=model.made_elsewhere, progress=progress
+            )
+            plans = questions.plans
+        store = stack.enter_context(closing(Cache())) if cache and model.cached else None
+        server = Server(store, dry_run=options.dry_run)
+        plans = with_thresholds([plan.for_model(model) for plan in plans], model, server)
+        if OPEN_QA in kinds:
+            plans = questions.with_passages(plans)
+        return _carry_out(plans, model, server, writer, [], {})
+
+
+def _carry_out(
+    plans: Sequence[CellPlan],
+    model: Model,
+    server: Server,
+    writer: RunWriter,
+    warnings: list[str],
+    usage: dict[str, int],
+) -> Run | DryRun:
+    if server.dry_run:
+        list(answer_cells(plans, model, server))
+        return DryRun(dict(server.usage) | usage)
+    return execute(plans, model, server, writer, warnings, usage)
 
 
 def _evaluate_retrieval(
@@ -211,9 +264,18 @@ def _evaluate_retrieval(
 ) -> Run:
     if options.dry_run:
         raise UsageError("--dry-run counts what a hosted model would be sent, and retrieval sends nothing")
-    opening = {"device": options.device, "trust_remote_code": options.trust_remote_code}
-    plan = plan_retrieval(settings, model, {name: value for name, value in opening.items() if value}, progress=progress)
-    return execute_retrieval(plan, settings, writer)
+    return execute_retrieval(plan_retrieval(settings, model, _opening(options), progress=progress), settings, writer)
+
+
+def _opening(options: ModelOptions) -> dict[str, Any]:
+    """The options of `Index.open`."""
+    return {"device": options.device, "trust_remote_code": options.trust_remote_code}
+
+
+def _retrievers(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    """A path keeps its case and its commas."""
+    names = ((one,) if one.lower().startswith("file:") else words(one) for one in several(given))
+    return tuple(dict.fromkeys(name for own in names for name in own))
 
 
 def _conditions(where: str | Iterable[str] | Mapping[str, object] | None) -> tuple[str, ...]:

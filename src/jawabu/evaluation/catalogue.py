@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from jawabu.data.benchmarks import KINDS, QUESTION_KINDS, benchmarks, groups
+from jawabu.data.benchmarks import KINDS, benchmarks, groups
+from jawabu.tasks.kinds import TASK_KINDS
 from jawabu.tasks.templates import built_in_templates
 from jawabu.text.languages import all_languages
 
@@ -33,6 +34,6 @@ def list_languages() -> list[dict[str, Any]]:
 
 
 def _prompts(kind: str | None) -> dict[str, str]:
-    if not kind or kind in QUESTION_KINDS:
+    if kind not in TASK_KINDS:
         return {}
     return {name: template.about for name, template in built_in_templates(kind).items()}

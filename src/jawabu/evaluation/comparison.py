@@ -11,6 +11,7 @@ from jawabu.core.options import PathName
 from jawabu.evaluation.averages import average_name, averaged_languages
 from jawabu.evaluation.records import Cell, Result, Variant
 from jawabu.evaluation.run import Run, load_run
+from jawabu.evaluation.settings import NO_PROMPT
 from jawabu.metrics.intervals import Estimate
 from jawabu.metrics.paired import holm, paired_test
 
@@ -23,6 +24,8 @@ _RESPECTS = {
     "model_seed": "model",
     "translator": "setting",
     "rerank_depth": "reranker",
+    "rankings": "retriever",
+    "labels": "model",
 }
 _SHOWN_IF_ONE_SIDED = ("system", "adapter", "reasoning_effort", "context_length", "where", "reranker")
 # Any other condition of a retrieval run, such as an encoder or a weight, is part of its retriever.
@@ -229,6 +232,8 @@ def _respects(old: Result, new: Result) -> Iterator[str]:
     ignored = ["data", "path"]
     if "file" in (old.conditions.get("model"), new.conditions.get("model")):
         ignored += ["method", "max_tokens"]  # how a file's outputs were made is not known
+    if NO_PROMPT in (old.prompt, new.prompt):
+        ignored.append("method")  # such a model has only its own
     if old.setting != new.setting and (old.shots, old.seed) == (new.shots, new.seed):
         ignored.append("shots")  # translated shots are other text, but not another choice of shots
     for name in old.conditions | new.conditions:

@@ -16,10 +16,10 @@ from jawabu.evaluation.run import Run, RunWriter
 from jawabu.evaluation.scoring import score_cell, score_items
 from jawabu.evaluation.settings import Settings
 from jawabu.models.base import Model
-from jawabu.models.requests import Output, Request
+from jawabu.models.requests import AnyRequest, Output
 from jawabu.models.serving import Server
 
-Answered = tuple[CellPlan, list[Request], list[Output]]
+Answered = tuple[CellPlan, list[AnyRequest], list[Output]]
 
 
 def answer_cells(plans: Sequence[CellPlan], model: Model, server: Server) -> Iterator[Answered]:
@@ -53,7 +53,7 @@ def execute(
         records = score_items(plan, requests, outputs)
         doubts.notice(records)
         tally.add(records, score_cell(plan, records, outputs, plan.conditions(model)))
-    notices = dict.fromkeys(plan.notice for plan in plans if plan.notice)
+    notices = dict.fromkeys(notice for plan in plans for notice in plan.notices)
     return tally.finish(
         {"name": model.name} | model.identity() | model.details(),
         plans[0].settings,

@@ -4,17 +4,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
+from typing import Self
 
 from jawabu.core.errors import UsageError
 from jawabu.core.hashing import digest
 from jawabu.data.items import Dataset, Item
 from jawabu.data.sources import Source, holds_translations, open_sources
 from jawabu.evaluation import selection
-from jawabu.evaluation.records import Cell
-from jawabu.evaluation.settings import GENERATE, LOGLIKELIHOOD, PIVOT, PUBLISHED, TRANSLATE_TEST, Settings
+from jawabu.evaluation.records import Cell, ItemRecord
+from jawabu.evaluation.settings import GENERATE, LOGLIKELIHOOD, NO_PROMPT, PIVOT, PUBLISHED, TRANSLATE_TEST, Settings
 from jawabu.models.base import Model
-from jawabu.models.requests import GenerateRequest, Origin, Prompt, Request, ScoreRequest, Shot
-from jawabu.tasks.base import SCORER_VERSION
+from jawabu.models.requests import (
+    CLASSIFY,
+    AnyRequest,
+    ClassifyRequest,
+    GenerateRequest,
+    Origin,
+    Output,
+    Prompt,
+    ScoreRequest,
+    Shot,
+)
+from jawabu.tasks.base import SCORER_VERSION, Reply
 from jawabu.tasks.kinds import TASK_KINDS, Kind, choose_templates
 from jawabu.tasks.templates import Template
 from jawabu.text.languages import Language, get_language
@@ -31,13 +42,14 @@ class CellPlan:
     items: tuple[Item, ...]
     shots: tuple[Item, ...]
     origin: str
-    notice: str
+    notices: tuple[str, ...]
     settings: Settings
     translator: str = ""
     """What made `items` English, once something has."""
     originals: tuple[Item, ...] = ()
     failures: Mapping[str, str] = field(default_factory=dict)
     """By id, why an item could not be translated."""
+    prompted: bool = True
 
     @property
     def awaits_translation(self) -> bool:
@@ -47,7 +59,24 @@ class CellPlan:
     def text_language(self) -> Language:
         return get_language(PIVOT if self.translator else self.cell.language)
 
+    @property
+    def promptless_method(self) -> str | None:
+        """How a model that takes no prompt can do this task."""
+        return CLASSIFY if self.kind.name == "nli" else None
+
+    def for_model(self, model: Model) -> Self:
+        if not model.method:
+            return self
+        if model.method != self.promptless_method:
+            what, tasks = ("a classifier", "nli") if model.method == CLASSIFY else ("a reader", "reading and open-qa")
+            raise UsageError(f"{model.name} is {what}, and cannot do {self.cell.task}", f"It is for {tasks}.")
+        for option in self.settings.prompt_options:
+            raise UsageError(f"{model.name} takes no prompt", f"Leave out {option}.")
+        return replace(self, cell=replace(self.cell, prompt=NO_PROMPT), prompted=False)
+
     def method(self, model: Model) -> str:
+        if model.method:
+            return model.method
         obstacle = None
         if not self.items[0].options:
             obstacle = f"{self.cell.task} has free answers"
@@ -63,19 +92,37 @@ class CellPlan:
         only_a_label = self.items[0].options and not (model.chats or self.template.reasoning)
         return self.settings.max_tokens or (_MAX_TOKENS_OF_A_LABEL if only_a_label else _MAX_TOKENS)
 
-    def requests(self, model: Model) -> list[Request]:
+    def requests(self, model: Model) -> list[AnyRequest]:
         cell, template = self.cell, self.template
         shots = tuple(Shot(self.fill(item), self.kind.shot_answer(item, template)) for item in self.shots)
         generating, max_tokens = self.method(model) == GENERATE, self.max_tokens(model)
-        requests: list[Request] = []
+        requests: list[AnyRequest] = []
         for item in self.items:
             prompt = Prompt(self.fill(item), shots, self.settings.system)
             origin = Origin(cell.task, cell.language, cell.setting, cell.prompt, cell.shots, item)
-            if generating:
+            if not self.prompted:
+                requests.append(self.promptless_request(item, origin))
+            elif generating:
                 requests.append(GenerateRequest(prompt, max_tokens, template.stop, origin))
             else:
                 requests.append(ScoreRequest(prompt, self.kind.option_words(item, template), origin))
         return requests
+
+    def promptless_request(self, item: Item, origin: Origin) -> AnyRequest:
+        return ClassifyRequest(item.texts, item.options, origin)
+
+    def predict(self, item: Item, output: Output) -> str | None:
+        if output.loglikelihoods:
+            return item.options[output.loglikelihoods.index(max(output.loglikelihoods))]
+        if output.text and output.status in ("complete", "cut-off"):
+            return self.kind.parse(
+                Reply(output.text, self.text_language, output.status == "cut-off"), item, self.template
+            )
+        return None
+
+    def annotated(self, record: ItemRecord, item: Item, output: Output) -> ItemRecord:
+        """With what only some kinds record."""
+        return record
 
     def fill(self, item: Item) -> str:
         language = self.text_language
@@ -94,6 +141,8 @@ class CellPlan:
             "shots": f"{cell.shots}@{_content_hash(self.shots)}" if self.shots else "0",
             "method": self.method(model),
         }
+        if not self.prompted:
+            del conditions["prompt"], conditions["shots"]
         if self.translator:
             conditions["translator"] = self.translator
         if self.settings.system:
@@ -123,8 +172,8 @@ def _cells_of_setting(setting: str, settings: Settings) -> Iterator[CellPlan]:
             raise UsageError("a translator must be told the file's language", "Name it with --lang.")
         datasets = [source.load(language, settings.split) for language in languages]
         for dataset, items in zip(datasets, selection.choose_items(datasets, settings), strict=True):
-            shot_sets = _shot_sets(source, dataset, items, settings, published)
-            for (seed, shots), template in product(shot_sets, templates[source.kind]):
+            sets = shot_sets(source, dataset, items, settings, published=published)
+            for (seed, shots), template in product(sets, templates[source.kind]):
                 yield CellPlan(
                     cell=Cell(
                         task=source.task,
@@ -139,14 +188,14 @@ def _cells_of_setting(setting: str, settings: Settings) -> Iterator[CellPlan]:
                     items=items,
                     shots=shots,
                     origin=dataset.origin,
-                    notice=source.notice,
+                    notices=(source.notice,) if source.notice else (),
                     settings=settings,
                     translator=PUBLISHED if published else "",
                 )
 
 
-def _shot_sets(
-    source: Source, dataset: Dataset, items: tuple[Item, ...], settings: Settings, published: bool
+def shot_sets(
+    source: Source, dataset: Dataset, items: tuple[Item, ...], settings: Settings, *, published: bool = False
 ) -> Iterator[tuple[int | None, tuple[Item, ...]]]:
     paper = TASK_KINDS[source.kind].paper_shots
     for count in dict.fromkeys(paper if count == "paper" else int(count) for count in settings.shots):

@@ -7,6 +7,8 @@ from jawabu.metrics.intervals import Estimate
 
 Outcome = Literal["correct", "wrong", "unparsed", "truncated", "refused", "failed"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+GROUPS = ("answerable", "unanswerable", "concise", "elaborate", "easy", "difficult", "retrieved", "not retrieved")
+Miss = Literal["retrieval", "reading"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,12 +70,20 @@ class ItemRecord(Cell):
     dropped_shots: int = 0
     error: str | None = None
     ranking: Ranking | None = None
+    groups: tuple[str, ...] = ()
+    """Those of `GROUPS` that a question is in."""
+    span: tuple[int, int, int] | None = None
+    """Where an extracted output stands: its passage's position from 0, its start and its end."""
+    margin: float | None = None
+    miss: Miss | None = None
+    """Why an open question's answer is not an exact match: no passage held it, or the reader did not find it."""
 
     def to_json(self) -> dict[str, Any]:
         absent = {"output" if self.loglikelihoods else "loglikelihoods"}
         absent |= {
             name for name in ("subject", "original", "translation", "dropped_shots", "error") if not getattr(self, name)
         }
+        absent |= {name for name in ("groups", "span", "margin", "miss") if getattr(self, name) in (None, ())}
         first = {"task": self.task, "language": self.language}
         fields = first | {name: value for name, value in vars(self).items() if name not in (*absent, "ranking")}
         return fields | ({"ranking": vars(self.ranking)} if self.ranking else {})
@@ -89,6 +99,12 @@ class Tokens:
     """The items' own text, without instructions or shots."""
     unknown: int = 0
     """How many of `item` are the unknown token."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    n: int
+    metrics: dict[str, Estimate]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +127,9 @@ class Result(Cell):
     """The parts of the signature."""
     counts: dict[str, int] = field(default_factory=dict)
     """The items behind each metric that only some of the `n` have."""
+    groups: dict[str, Group] = field(default_factory=dict)
+    misses: dict[str, int] = field(default_factory=dict)
+    """Of open questions, by their cause."""
 
     @property
     def score(self) -> Estimate | None:

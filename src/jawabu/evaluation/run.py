@@ -18,6 +18,7 @@ from jawabu.core.files import atomic_bytes, atomic_text, is_vacant, partial_path
 from jawabu.core.hashing import file_digest
 from jawabu.evaluation.records import Average, ItemRecord, Result
 from jawabu.evaluation.spread import Spread, spreads
+from jawabu.tasks.reading import ANSWER_KINDS
 
 FORMAT_VERSION = 1
 _SUMMARY = "run.json"
@@ -52,6 +53,11 @@ class Run:
     @property
     def of_retrieval(self) -> bool:
         return any(result.kind == "retrieval" for result in self.results)
+
+    @property
+    def of_questions(self) -> bool:
+        """Retrieval, reading or open-qa, whose metrics are all worth showing."""
+        return self.of_retrieval or any(result.kind in ANSWER_KINDS for result in self.results)
 
     @property
     def spreads(self) -> list[Spread]:

@@ -8,12 +8,11 @@ from statistics import fmean
 from jawabu.core.hashing import digest
 from jawabu.data.items import Item
 from jawabu.evaluation.plan import CellPlan
-from jawabu.evaluation.records import OUTCOMES, Cell, ItemRecord, Outcome, Result, Tokens
+from jawabu.evaluation.records import GROUPS, OUTCOMES, Cell, Group, ItemRecord, Outcome, Result, Tokens
 from jawabu.metrics.intervals import mean_interval
-from jawabu.models.requests import Output, Request
-from jawabu.tasks.base import Reply
+from jawabu.models.requests import AnyRequest, Output, ReadRequest, plain_input
 
-_HASHED_CONDITIONS = ("revision", "adapter")
+_HASHED_CONDITIONS = ("revision", "adapter", "rankings")
 _WITHOUT_AN_ANSWER: dict[str, Outcome] = {
     "complete": "unparsed",
     "cut-off": "truncated",
@@ -23,24 +22,21 @@ _WITHOUT_AN_ANSWER: dict[str, Outcome] = {
 }
 
 
-def score_items(plan: CellPlan, requests: Sequence[Request], outputs: Sequence[Output]) -> list[ItemRecord]:
+def score_items(plan: CellPlan, requests: Sequence[AnyRequest], outputs: Sequence[Output]) -> list[ItemRecord]:
     originals = plan.originals or [None] * len(plan.items)
     return [_score_item(plan, *parts) for parts in zip(plan.items, originals, requests, outputs, strict=True)]
 
 
-def _score_item(plan: CellPlan, item: Item, original: Item | None, request: Request, output: Output) -> ItemRecord:
+def _score_item(plan: CellPlan, item: Item, original: Item | None, request: AnyRequest, output: Output) -> ItemRecord:
     own_language = original if plan.translator else item
-    prediction = None
+    prediction = plan.predict(item, output)
     reply = (output.text or "") if output.status in ("complete", "cut-off") else ""
-    if output.loglikelihoods:
-        prediction = item.options[output.loglikelihoods.index(max(output.loglikelihoods))]
-    elif reply:
-        prediction = plan.kind.parse(Reply(reply, plan.text_language, output.status == "cut-off"), item, plan.template)
     scores = {} if output.status == "failed" else plan.kind.score(item, prediction, reply)
+    as_prompt = isinstance(request, ReadRequest) and not output.input_tokens  # a baseline gets no text of its own
     outcome = _WITHOUT_AN_ANSWER[output.status]
     if prediction is not None:
         outcome = "correct" if scores[plan.kind.metrics[0]] == 1 else "wrong"
-    return ItemRecord(
+    record = ItemRecord(
         **vars(plan.cell),
         id=item.id,
         key=item.key,
@@ -48,7 +44,7 @@ def _score_item(plan: CellPlan, item: Item, original: Item | None, request: Requ
         subject=item.group,
         original={name: original.named_texts[name] for name in item.named_texts} if original else None,
         translation=item.named_texts if plan.translator and item.id not in plan.failures else None,
-        input=output.input or request.prompt.plain(),
+        input=output.input or (plan.fill(item) if as_prompt else plain_input(request)),
         loglikelihoods=output.loglikelihoods,
         output=output.text,
         prediction=prediction,
@@ -58,6 +54,7 @@ def _score_item(plan: CellPlan, item: Item, original: Item | None, request: Requ
         dropped_shots=output.dropped_shots,
         error=output.error,
     )
+    return plan.annotated(record, item, output)
 
 
 def score_cell(
@@ -81,7 +78,10 @@ def summarise(
 ) -> Result:
     """What the result of every kind has. A metric is over the items that have it."""
     scored = [record.scores for record in records if record.scores]
-    columns = {name: column for name in metrics if (column := [scores[name] for scores in scored if name in scores])}
+    columns = _columns(scored, metrics)
+    groups = {name: [one.scores for one in records if one.scores and name in one.groups] for name in GROUPS}
+    misses = Counter(record.miss for record in records)
+    searched = groups["retrieved"] or groups["not retrieved"]
     outcomes = Counter(record.outcome for record in records)
     return Result(
         **vars(cell),
@@ -97,7 +97,17 @@ def summarise(
         data=data,
         conditions=conditions,
         counts={name: len(column) for name, column in columns.items() if len(column) < len(scored)},
+        groups={
+            name: Group(n=len(own), metrics={key: mean_interval(one) for key, one in _columns(own, metrics).items()})
+            for name, own in groups.items()
+            if own
+        },
+        misses={"retrieval": misses["retrieval"], "reading": misses["reading"]} if searched else {},
     )
+
+
+def _columns(scored: Sequence[dict[str, float]], metrics: Sequence[str]) -> dict[str, list[float]]:
+    return {name: column for name in metrics if (column := [scores[name] for scores in scored if name in scores])}
 
 
 def signature(conditions: dict[str, str]) -> str:

@@ -12,6 +12,19 @@ PIVOT = "eng"
 PUBLISHED = "published"
 LOGLIKELIHOOD = "loglikelihood"
 GENERATE = "generate"
+NO_PROMPT = "none"
+
+_OF_QUESTIONS = (
+    "index",
+    "retrievers",
+    "top_k",
+    "rerank",
+    "where",
+    "qrels",
+    "question_set",
+    "normalize",
+    "no_answer_threshold",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,17 +55,22 @@ class Settings:
     qrels: Path | None = None
     question_set: str | None = None
     normalize: str | None = None
+    no_answer_threshold: str | None = None
 
     @property
-    def retrieval_options(self) -> list[str]:
-        """Those that were given."""
-        names = ("index", "retrievers", "top_k", "rerank", "where", "qrels", "question_set", "normalize")
-        return [
-            f"--{name.replace('_', '-').replace('retrievers', 'retriever')}" for name in names if getattr(self, name)
-        ]
+    def question_options(self) -> list[str]:
+        """Those that were given, of the options for retrieval, reading and open-qa."""
+        given = (name for name in _OF_QUESTIONS if getattr(self, name) not in (None, ()))
+        return [f"--{name.replace('_', '-').replace('retrievers', 'retriever')}" for name in given]
+
+    @property
+    def prompt_options(self) -> list[str]:
+        """Those that were given, of the options for models that take prompts."""
+        options = {"--prompt": self.prompts, "--system": self.system, "--shots": self.shots != ("0",)}
+        return [option for option, given in (options | {"--method": self.method}).items() if given]
 
     def __post_init__(self) -> None:
-        check_positive(limit=self.limit, sample=self.sample, max_tokens=self.max_tokens, top_k=self.top_k)
+        check_positive(limit=self.limit, sample=self.sample, max_tokens=self.max_tokens, top_k=self.top_k or None)
         check_positive(rerank_depth=self.rerank_depth)
         if self.rerank_depth and not self.rerank:
             raise UsageError("--rerank-depth is for a reranker", "Name one with --rerank.")

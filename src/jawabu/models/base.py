@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from jawabu.models.requests import Draft, Output, Request
+from jawabu.models.requests import AnyRequest, Draft, Output
 
 Deliver = Callable[[Mapping[int, Output | Draft]], None]
 """Takes outputs as they become ready, by the position of their requests."""
@@ -12,7 +13,15 @@ Deliver = Callable[[Mapping[int, Output | Draft]], None]
 class Model(ABC):
     name: str
     can_score = False
-    """Whether it serves a `ScoreRequest`. Every model serves a `GenerateRequest`."""
+    """Whether it serves a `ScoreRequest`. Every model that takes prompts serves a `GenerateRequest`."""
+    method: str | None = None
+    """`CLASSIFY` or `EXTRACT` for a model that takes no prompt, and serves that one kind of request."""
+    weighs_no_answer = False
+    """Whether its spans come with a margin."""
+    made_elsewhere = False
+    """Whether its outputs are only looked up."""
+    no_answer_threshold: float | None = None
+    """The margin that a reader's span must pass, if its training fitted one."""
     chats = False
     """Whether prompts reach it as chat turns."""
     cached = True
@@ -29,7 +38,7 @@ class Model(ABC):
     def warnings(self) -> list[str]:
         return []
 
-    def check(self, requests: Sequence[Request]) -> None:  # noqa: B027
+    def check(self, requests: Sequence[AnyRequest]) -> None:  # noqa: B027
         """Refuse a whole run before any of it is done."""
 
     def load(self) -> None:  # noqa: B027 (most models have nothing to load)
@@ -39,5 +48,5 @@ class Model(ABC):
         """Give back memory and connections."""
 
     @abstractmethod
-    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+    def answer(self, requests: Sequence[Any], deliver: Deliver) -> None:
         """Deliver one output for each request, in any order."""

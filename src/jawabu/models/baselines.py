@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from jawabu.core.hashing import seeded_number
+from jawabu.data.items import Item, ReadingItem, RetrievalItem
 from jawabu.models.base import Deliver, Model
 from jawabu.models.requests import Origin, Output, Request
 
@@ -27,7 +28,7 @@ class Baseline(Model):
             assert request.origin is not None
             data_sets[request.origin.task, request.origin.language][position] = request.origin
         for origins in data_sets.values():
-            golds = list({origin.item.id: origin.item.gold for origin in origins.values()}.values())
+            golds = list({origin.item.id: _answer(origin.item) for origin in origins.values()}.values())
             counts = Counter(golds)
             commonest = min(counts, key=lambda gold: (-counts[gold], gold))
             deliver(
@@ -41,3 +42,7 @@ class Baseline(Model):
         """Where the answer is free, as in maths, chance is the answer to some item of the same set."""
         options = origin.item.options or golds
         return options[seeded_number(self._seed, origin.task, origin.language, origin.item.id) % len(options)]
+
+
+def _answer(item: Item) -> str:
+    return next(iter(item.answers), "") if isinstance(item, ReadingItem | RetrievalItem) else item.gold

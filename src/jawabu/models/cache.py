@@ -83,14 +83,15 @@ class Cache:
 
 
 def _encode(output: Output | Draft) -> str:
-    values = {field.name: getattr(output, field.name) for field in fields(output)}
-    return json.dumps({name: value for name, value in values.items() if value not in (None, 0)})
+    values = {field.name: (getattr(output, field.name), field.default) for field in fields(output)}
+    return json.dumps({name: value for name, (value, default) in values.items() if value != default or default == ()})
 
 
 def _decode(text: str) -> Output | Draft:
     values = json.loads(text)
     if "tokens" in values:
         return Draft(tuple(values["tokens"]))
-    if "loglikelihoods" in values:
-        values["loglikelihoods"] = tuple(values["loglikelihoods"])
+    for name in ("loglikelihoods", "span"):
+        if name in values:
+            values[name] = tuple(values[name])
     return Output(**values)

@@ -9,7 +9,7 @@ from jawabu.data.readers.ids import cell_id
 from jawabu.data.tables import Row, Table, read_table
 from jawabu.models.base import Deliver, Model
 from jawabu.models.lm_eval_samples import LmEvalSamples, holds_samples
-from jawabu.models.requests import Origin, Output, Request
+from jawabu.models.requests import AnyRequest, Origin, Output, Request
 from jawabu.text.languages import resolve_code
 
 _CELL_COLUMNS = {
@@ -35,6 +35,7 @@ def open_file(path: Path) -> Model:
 
 class FileModel(Model):
     cached = False
+    made_elsewhere = True
 
     def __init__(self, table: Table) -> None:
         self.name = f"file:{table.path}"
@@ -56,7 +57,7 @@ class FileModel(Model):
     def identity(self) -> dict[str, str]:
         return {"model": "file", "revision": self._version}
 
-    def check(self, requests: Sequence[Request]) -> None:
+    def check(self, requests: Sequence[AnyRequest]) -> None:
         origins = [request.origin for request in requests if request.origin]
         self._check_counting(origins)
         users: dict[int, Origin] = {}

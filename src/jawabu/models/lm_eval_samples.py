@@ -12,7 +12,7 @@ from jawabu.core.hashing import digest, file_digest
 from jawabu.data.items import NLI_LABELS, Item
 from jawabu.data.tables import Row, Table
 from jawabu.models.base import Deliver, Model
-from jawabu.models.requests import Origin, Output, Request
+from jawabu.models.requests import AnyRequest, Origin, Output, Request
 from jawabu.text.languages import all_languages
 
 _LABELS = dict(zip(("true", "neither", "false"), NLI_LABELS, strict=True)) | {label: label for label in NLI_LABELS}
@@ -78,7 +78,7 @@ class LmEvalSamples(Model):
         line = "lm-eval's inputs are not those of the prompt and shots that name these results. `export` shows them."
         return [line] if self._other_prompts else []
 
-    def check(self, requests: Sequence[Request]) -> None:
+    def check(self, requests: Sequence[AnyRequest]) -> None:
         groups: defaultdict[tuple[str, str, str], dict[str, Item]] = defaultdict(dict)
         for origin in (request.origin for request in requests if request.origin):
             groups[_data_set(origin)][origin.item.id] = origin.item

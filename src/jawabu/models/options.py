@@ -10,6 +10,10 @@ class ModelOptions:
     device: str | None = None
     context_length: int | None = None
     plain: bool = False
+    labels: tuple[str, ...] = ()
+    """A classifier's labels in the order of its outputs, where its config does not name them."""
+    chat_if_able: bool = False
+    """What holds where `chat` is None."""
     trust_remote_code: bool = False
     seed: int = 0
     base_url: str | None = None

@@ -89,7 +89,51 @@ class GenerateRequest:
         return content | ({"languages": self.languages} if self.languages else {})
 
 
+@dataclass(frozen=True, slots=True)
+class ClassifyRequest:
+    """How likely is each label for a pair of texts? It is for a model that takes no prompt."""
+
+    texts: tuple[str, ...]
+    labels: tuple[str, ...]
+    origin: Origin | None = None
+
+    def content(self) -> object:
+        return {"classify": self.texts, "labels": self.labels}
+
+
+@dataclass(frozen=True, slots=True)
+class ReadRequest:
+    """Which part of the passages answers the question? It is for a model that takes no prompt."""
+
+    question: str
+    passages: tuple[str, ...]
+    titles: tuple[str, ...]
+    language: str
+    max_tokens: int | None = None
+    origin: Origin | None = None
+
+    def content(self) -> object:
+        return {"read": self.question, "passages": self.passages, "titles": self.titles} | {
+            "language": self.language,
+            "max_tokens": self.max_tokens,
+        }
+
+
 Request = ScoreRequest | GenerateRequest
+"""With a prompt."""
+AnyRequest = Request | ClassifyRequest | ReadRequest
+
+CLASSIFY = "classify"
+EXTRACT = "extract"
+
+
+def plain_input(request: AnyRequest) -> str:
+    if isinstance(request, ClassifyRequest):
+        return "\n".join(request.texts)
+    if isinstance(request, ReadRequest):
+        return "\n\n".join([*request.passages, request.question])
+    return request.prompt.plain()
+
 
 Status = Literal["complete", "cut-off", "too-long", "refused", "failed"]
 
@@ -99,6 +143,10 @@ class Output:
     status: Status = "complete"
     text: str | None = None
     loglikelihoods: tuple[float, ...] | None = None
+    span: tuple[int, int, int] | None = None
+    """Where an extracted `text` stands: its passage's position in the request, its start and its end."""
+    margin: float | None = None
+    """By how much a reader prefers that span to no answer, if it weighs the two."""
     input: str | None = None
     """The text that the model got, where that is not the plain prompt."""
     dropped_shots: int = 0

@@ -8,7 +8,7 @@ from jawabu.core.hashing import digest
 from jawabu.core.progress import progress
 from jawabu.models.base import Model
 from jawabu.models.cache import Cache
-from jawabu.models.requests import Draft, GenerateRequest, Output, Request, ScoreRequest
+from jawabu.models.requests import AnyRequest, Draft, GenerateRequest, Output, ScoreRequest, plain_input
 
 _NOT_SENT = Output(status="failed", error="this is a dry run")
 
@@ -22,7 +22,7 @@ class Server:
         self._cache = cache
         self.dry_run = dry_run
 
-    def serve(self, model: Model, requests: Sequence[Request], label: str) -> list[Output]:
+    def serve(self, model: Model, requests: Sequence[AnyRequest], label: str) -> list[Output]:
         """The outputs, in the order of the requests. Equal requests are sent once."""
         cache = self._cache if model.cached else None
         if model.cached:
@@ -45,7 +45,9 @@ class Server:
             outputs |= self._ask(model, pending, cache, label)
         return [outputs.get(key, _NOT_SENT) if self.dry_run else outputs[key] for key in keys]
 
-    def _ask(self, model: Model, pending: Mapping[str, Request], cache: Cache | None, label: str) -> dict[str, Output]:
+    def _ask(
+        self, model: Model, pending: Mapping[str, AnyRequest], cache: Cache | None, label: str
+    ) -> dict[str, Output]:
         keys, outputs = list(pending), {}
         model.load()
         with progress(label, len(keys)) as advance:
@@ -64,7 +66,7 @@ class Server:
         return outputs
 
 
-def _resumed(request: Request, stored: Output | Draft | None) -> Request:
+def _resumed(request: AnyRequest, stored: Output | Draft | None) -> AnyRequest:
     return (
         replace(request, draft=stored)
         if isinstance(stored, Draft) and isinstance(request, GenerateRequest)
@@ -72,11 +74,11 @@ def _resumed(request: Request, stored: Output | Draft | None) -> Request:
     )
 
 
-def _estimated_tokens(request: Request) -> dict[str, int]:
+def _estimated_tokens(request: AnyRequest) -> dict[str, int]:
     """With no tokenizer at hand: three ASCII characters to a token, and two bytes of any other. Output at its limit."""
-    text = request.prompt.plain()
+    text = plain_input(request)
     ascii_bytes = len(text.encode("ascii", "ignore"))
     tokens = round(ascii_bytes / 3 + (len(text.encode(errors="replace")) - ascii_bytes) / 2)
     if isinstance(request, ScoreRequest):
         return {"input_tokens": tokens * len(request.answers)}
-    return {"input_tokens": tokens, "output_tokens": request.max_tokens}
+    return {"input_tokens": tokens, "output_tokens": request.max_tokens if isinstance(request, GenerateRequest) else 0}

@@ -12,7 +12,8 @@ from jawabu.models.hosted.services import SCHEMES, open_hosted
 from jawabu.models.local.model import CheckpointModel, LoadedModel
 from jawabu.models.options import ModelOptions
 
-_FORMS = f"Use hf:NAME, hf:FOLDER, {':NAME, '.join(SCHEMES)}:NAME, file:PATH, baseline:random or baseline:majority."
+_BASELINES = "random, majority, tfidf, embedding and sentence"
+_FORMS = f"Use hf:NAME, hf:FOLDER, {':NAME, '.join(SCHEMES)}:NAME, file:PATH, or baseline: and one of {_BASELINES}."
 
 
 def open_model(model: Any, options: ModelOptions, *, tokenizer: Any = None, name: str | None = None) -> Model:

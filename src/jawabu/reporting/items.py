@@ -98,9 +98,10 @@ def _row(record: ItemRecord, series: int, last_input: str) -> _Row:
 
 def _scores(record: ItemRecord) -> str:
     """A ranking's dozen scores all follow from two ranks."""
+    listed = ", ".join(f"{name} {value:.2g}" for name, value in record.scores.items()) * (len(record.scores) > 1)
     if not (ranking := record.ranking):
-        return ", ".join(f"{name} {value:.2g}" for name, value in record.scores.items()) * (len(record.scores) > 1)
-    return " ".join(
+        return listed
+    return f"{listed}. " * ("f1" in record.scores) + " ".join(
         f"{what} is at rank {ranks[0]}." if ranks else f"{what} is not among the {len(ranking.ids):,} found."
         for what, ranks in (("The answer", ranking.answer_ranks), ("A gold passage", ranking.gold_ranks))
         if ranks is not None

@@ -3,7 +3,10 @@
 from collections.abc import Collection
 
 from jawabu.evaluation.records import Variant
+from jawabu.evaluation.settings import NO_PROMPT
 from jawabu.text.languages import get_language
+
+USUAL_PROMPTS = ("default", "anli", NO_PROMPT)
 
 
 def language_label(code: str) -> str:
@@ -17,7 +20,7 @@ def variant_details(variant: Variant, among: Collection[Variant]) -> list[str]:
     details = []
     if variant.setting != "in-language" or len({other.setting for other in siblings}) > 1:
         details.append(variant.setting)
-    if variant.prompt not in ("default", "anli") or len({other.prompt for other in siblings}) > 1:
+    if variant.prompt not in USUAL_PROMPTS or len({other.prompt for other in siblings}) > 1:
         details.append(variant.prompt)
     if any(other.shots for other in siblings):
         details.append(f"{variant.shots}-shot")

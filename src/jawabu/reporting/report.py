@@ -12,7 +12,7 @@ from jawabu.reporting.document import Document
 from jawabu.reporting.formats.csv import to_csv
 from jawabu.reporting.formats.latex import to_latex
 from jawabu.reporting.formats.markdown import to_markdown
-from jawabu.reporting.sections import answers, breakdowns, provenance, spread
+from jawabu.reporting.sections import answers, breakdowns, provenance, questions, spread
 from jawabu.reporting.sections.gaps import gaps
 from jawabu.reporting.sections.languages import by_language
 from jawabu.reporting.sections.leaderboard import leaderboard
@@ -29,6 +29,9 @@ _SECTIONS = (
     leaderboard,
     provenance.warnings,
     retrievers,
+    questions.readers,
+    questions.misses,
+    questions.kinds_of_question,
     by_language,
     gaps,
     translation,

@@ -38,9 +38,9 @@ def run_tables(run: Run, width: int) -> Iterator[RenderableType]:
         yield _scores(run, variants[start : start + per_table], variants)
         yield ""
     if run.spreads:
-        yield _spreads(run)
+        yield spreads_table(run)
         yield ""
-    yield _outcomes(run, variants)
+    yield outcomes_table(run, variants)
     yield ""
     yield from map(Text, _notes(run, variants))
 
@@ -78,7 +78,7 @@ def _score(row: Result | Average | None) -> Text:
     )
 
 
-def _spreads(run: Run) -> Table:
+def spreads_table(run: Run) -> Table:
     spreads = run.spreads
     several_ways = len({(spread.setting, spread.shots, spread.prompt, spread.seed) for spread in spreads}) > 1
     rows = []
@@ -114,7 +114,7 @@ def dry_run_tables(usage: dict[str, int]) -> Iterator[RenderableType]:
     yield "\nNothing was sent. Input tokens are estimated. Output tokens are the limit, without hidden reasoning."
 
 
-def _outcomes(run: Run, variants: list[Variant]) -> Table:
+def outcomes_table(run: Run, variants: list[Variant]) -> Table:
     rows = []
     for variant in variants:
         own = [result for result in run.results if result.variant == variant]
@@ -136,6 +136,10 @@ def _notes(run: Run, variants: list[Variant]) -> Iterator[str]:
             if second := row.metrics.get("exact_match_lm_eval"):
                 where = row.name if isinstance(row, Average) else row.language
                 yield f"{_name(variant, variants)} under lm-eval's rule, {where}: {second}"
+    yield from closing_lines(run)
+
+
+def closing_lines(run: Run) -> Iterator[str]:
     if "endpoint" in run.model:
         usage = run.usage
         yield (

@@ -1,10 +1,11 @@
-"""Passages for the terminal, with the question's words marked."""
+"""Passages for the terminal, with the question's words or the answer marked."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
+from jawabu.answering.answerer import Answer
 from jawabu.retrieval.collection import Passage
 from jawabu.retrieval.index import Index
 
@@ -22,14 +23,34 @@ def passage_blocks(index: Index, question: str, passages: Sequence[Passage]) -> 
         return shown
 
     for rank, passage in enumerate(passages, 1):
-        fields = (f"{name}: {value}" for name, value in passage.metadata.items())
-        # Arabic stands on lines of its own, so that no number or Latin word changes its direction.
-        yield Text(
-            _printable("  ".join([f"{rank}.", f"score: {passage.score:.3f}", f"id: {passage.id}", *fields])), "dim"
-        )
+        yield _heading(rank, passage)
         if passage.title:
             yield marked(passage.title, "underline")
         yield marked(passage.text) + "\n"
+
+
+def answer_blocks(answer: Answer) -> Iterator[Text]:
+    """The passages that hold the answer are shown whole, and the others by their titles."""
+    yield Text(_printable(str(answer)) + "\n", "bold")
+    if answer.answer is not None and not answer.spans:
+        yield Text("No passage has these words. Check the answer against them.\n", "yellow")
+    for rank, passage in enumerate(answer.passages, 1):
+        spans = [span for span in answer.spans if span.passage_id == passage.id]
+        yield _heading(rank, passage, *(f"answer: characters {span.start}-{span.end}" for span in spans))
+        if passage.title:
+            yield Text(_printable(passage.title), "underline")
+        if spans or not answer.spans:
+            text = Text(_printable(passage.text))
+            for span in spans:
+                text.stylize("bold yellow", span.start, span.end)
+            yield text + "\n"
+
+
+def _heading(rank: int, passage: Passage, *more: str) -> Text:
+    """Arabic stands on lines of its own, so that no number or Latin word changes its direction."""
+    fields = (f"{name}: {value}" for name, value in passage.metadata.items())
+    parts = [f"{rank}.", f"score: {passage.score:.3f}", f"id: {passage.id}", *fields, *more]
+    return Text(_printable("  ".join(parts)), "dim")
 
 
 def _printable(text: str) -> str:

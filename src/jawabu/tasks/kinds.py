@@ -5,15 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from jawabu.core.errors import UsageError
+from jawabu.metrics.reading import choose_rule
 from jawabu.tasks.base import TaskKind
 from jawabu.tasks.choice import Choice
 from jawabu.tasks.math import Math
 from jawabu.tasks.nli import Nli
+from jawabu.tasks.reading import ANSWER_KINDS, Reading
 from jawabu.tasks.templates import Template, built_in_templates, read_template
 
 Kind = TaskKind[Any]
 
 TASK_KINDS: dict[str, Kind] = {kind.name: kind for kind in (Nli(), Choice(), Math())}
+TASK_KINDS |= {name: Reading(name, choose_rule(None, "und")) for name in ANSWER_KINDS}
 
 
 def choose_templates(kinds: Collection[str], names: Sequence[str]) -> dict[str, list[Template]]:

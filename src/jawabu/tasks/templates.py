@@ -32,6 +32,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return super().call_binop(context, operator, left, right)
 
 
+_SAME_PROMPTS = {"open-qa": "reading"}
 _SANDBOX = _Sandbox(undefined=jinja2.StrictUndefined)
 
 
@@ -43,11 +44,12 @@ class Template:
     labels: tuple[str, ...] = NLI_LABELS
     reasoning: bool = False
     stop: tuple[str, ...] = ()
+    no_answer: str = "No answer"
     path: Path | None = None
 
     @property
     def version(self) -> str:
-        return digest([self.template, self.labels, self.stop])[:8]
+        return digest([self.template, self.labels, self.stop, self.no_answer])[:8]
 
     def fill(self, fields: Mapping[str, object]) -> str:
         parts, length = [], 0
@@ -69,11 +71,11 @@ class Template:
 def built_in_templates(kind: str) -> dict[str, Template]:
     """The first is the default."""
     table = tomllib.loads(files("jawabu.tasks").joinpath("prompts.toml").read_text(encoding="utf-8"))
-    return {name: Template(name, **_with_tuples(entry)) for name, entry in table[kind].items()}
+    return {name: Template(name, **_with_tuples(entry)) for name, entry in table[_SAME_PROMPTS.get(kind, kind)].items()}
 
 
 def read_template(path: Path, kind: str, fields: Collection[str]) -> Template:
-    """The file may `{% set %}` `labels`, `reasoning` and `stop`, which mean what they do in prompts.toml."""
+    """The file may `{% set %}` `labels`, `no_answer`, `reasoning` and `stop`, as in prompts.toml."""
     if path.stat().st_size > MAX_PROMPT_FILE_BYTES:
         raise DataError.at(path, f"a prompt file may have up to {MAX_PROMPT_FILE_BYTES:,} bytes")
     # A line of its own for a setting leaves no empty line in the prompt, and nor does the end of the file.
@@ -90,7 +92,7 @@ def read_template(path: Path, kind: str, fields: Collection[str]) -> Template:
     settings = _settings(path, tree)
     if kind == "nli":
         settings.setdefault("labels", _labels_named_in(source))
-    if kind == "math" and "Question:" in source:
+    if kind in ("math", "reading") and "Question:" in source:
         settings.setdefault("stop", ("Question:",))
     return Template(path.stem, source, path=path, **settings)
 
@@ -107,6 +109,7 @@ def _check_fields(path: Path, kind: str, tree: nodes.Template, used: set[str], f
 
 def _settings(path: Path, tree: nodes.Template) -> dict[str, Any]:
     forms = {"labels": "three different words", "reasoning": "true or false", "stop": "a list of strings"}
+    forms["no_answer"] = "a string"
     settings = {}
     for node in tree.find_all(nodes.Assign):
         if isinstance(node.target, nodes.Name) and (name := node.target.name) in forms:
@@ -115,7 +118,7 @@ def _settings(path: Path, tree: nodes.Template) -> dict[str, Any]:
             except nodes.Impossible:
                 value = None
             words = isinstance(value, list | tuple) and all(isinstance(word, str) and word for word in value)
-            valid = isinstance(value, bool) if name == "reasoning" else words
+            valid = {"reasoning": isinstance(value, bool), "no_answer": isinstance(value, str)}.get(name, words)
             if not valid or (name == "labels" and not len(value) == len(set(value)) == 3):
                 raise DataError.at(path, f"{name} must be {forms[name]}", place=f"line {node.lineno}")
             settings[name] = value

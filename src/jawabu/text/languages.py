@@ -42,6 +42,10 @@ class Words:
     check: tuple[str, ...] = ()
     """Shows that more working only checks the answer."""
     refusal: tuple[str, ...] = ()
+    counting: tuple[str, ...] = ()
+    """Asks for a number or a date: "how many", "when"."""
+    no_answer: tuple[str, ...] = ()
+    """Opens a reply that finds no answer in a passage."""
     setting: tuple[str, ...] = ()
     """Stands before a number that is only the answer's setting: "18 eggs in 3 days"."""
     total: tuple[str, ...] = ()

@@ -51,6 +51,7 @@ def _record(cell: Cell, item: RetrievalItem, judgement: Judgement) -> ItemRecord
         gold=item.gold,
         outcome="correct" if judgement.correct else "wrong",
         scores=judgement.scores,
+        groups=tuple(filter(None, [item.answer_type, item.difficulty])),
         ranking=Ranking(
             ids=tuple([passage.id for passage in item.passages]),
             scores=tuple([None if one.score is None else round(one.score, 4) for one in item.passages]),

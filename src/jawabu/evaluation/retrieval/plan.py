@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jawabu.core.errors import DataError, UsageError
+from jawabu.core.options import check_positive
 from jawabu.data.questions.rows import some_of
 from jawabu.data.rankings import holds_questions
 from jawabu.data.sources import Source, open_sources
@@ -59,8 +60,8 @@ def plan_retrieval(settings: Settings, model: object, opening: dict[str, Any], *
     """`opening` holds the options of `Index.open`."""
     _check(settings)
     path = None if model is None else _rankings_file(model, settings)
-    index = _open_index(settings.index, opening) if settings.index else None
-    catalogue = _catalogue(index)
+    index = open_index(settings.index, opening) if settings.index else None
+    catalogue = catalogue_of(index)
     rankers: Sequence[Ranker]
     if path:
         rankers = [FileRanker(path, catalogue, "" if index is None else index.identity("bm25")["index"])]
@@ -77,8 +78,8 @@ def plan_retrieval(settings: Settings, model: object, opening: dict[str, Any], *
             from jawabu.evaluation.retrieval.indexes import benchmark_index
 
             built = benchmark_index(source, chosen[0].language, progress=progress)
-            index = _open_index(built.path, opening)
-            catalogue = _catalogue(index)
+            index = open_index(built.path, opening)
+            catalogue = catalogue_of(index)
         rankers = [IndexRanker(index, one, settings) for one in settings.retrievers or ["auto"]]
         name = f"index:{index.path}"
     cells, warnings = [], []
@@ -96,14 +97,9 @@ def plan_retrieval(settings: Settings, model: object, opening: dict[str, Any], *
 def _check(settings: Settings) -> None:
     if len(settings.tasks) > 1:
         raise UsageError("a retrieval task cannot share a run with another task", "Evaluate them one at a time.")
-    of_prompts = {
-        "--prompt": settings.prompts,
-        "--system": settings.system,
-        "--shots": settings.shots != ("0",),
-        "--method": settings.method,
-        "--max-tokens": settings.max_tokens,
-    }
-    for option in (option for option, given in of_prompts.items() if given):
+    check_positive(top_k=settings.top_k)
+    of_readers = {"--max-tokens": settings.max_tokens, "--no-answer-threshold": settings.no_answer_threshold}
+    for option in (*settings.prompt_options, *(option for option, given in of_readers.items() if given)):
         raise UsageError(f"{option} is for language models, not for retrieval", "Leave it out.")
     if settings.published is False:
         raise UsageError(
@@ -148,13 +144,13 @@ def _source(settings: Settings, data: Path | None) -> Source:
     return open_sources(settings.tasks, data, qrels=settings.qrels, translated=False, **options)[0]
 
 
-def _open_index(path: Path, opening: dict[str, Any]) -> "Index":
+def open_index(path: Path, opening: dict[str, Any]) -> "Index":
     from jawabu.retrieval.index import Index
 
     return Index.open(path, **opening)
 
 
-def _catalogue(index: "Index | None") -> "Catalogue | None":
+def catalogue_of(index: "Index | None") -> "Catalogue | None":
     if index is None:
         return None
     from jawabu.evaluation.retrieval.indexes import Catalogue

@@ -19,7 +19,7 @@ from jawabu.models.hosted.protocols import AnthropicMessages, OpenAiChat, PlainT
 from jawabu.models.hosted.sender import Sender
 from jawabu.models.hosted.workers import Workers
 from jawabu.models.options import ModelOptions
-from jawabu.models.requests import GenerateRequest, Output, Prompt, Request, ScoreRequest, Status
+from jawabu.models.requests import AnyRequest, GenerateRequest, Output, Prompt, Request, ScoreRequest, Status
 
 CONCURRENCY = 8
 MAX_CONCURRENCY = 512
@@ -120,7 +120,7 @@ class HostedModel(Model):
             )
         return lines + self._cut_prompt_warnings()
 
-    def check(self, requests: Sequence[Request]) -> None:
+    def check(self, requests: Sequence[AnyRequest]) -> None:
         """Nothing is refused here. The warnings must also cover the requests that the cache will answer."""
         generated = [request for request in requests if isinstance(request, GenerateRequest)]
         self._limits |= {request.max_tokens for request in generated}

@@ -1,6 +1,7 @@
 """What a model's configuration says about how it can be run."""
 
 from jawabu.models.local.checkpoint import Config
+from jawabu.models.requests import CLASSIFY, EXTRACT
 
 # Each of these is tested against the plain path, in tests/models/local/test_exactness.py.
 SHARING_FAMILIES = frozenset(
@@ -11,6 +12,10 @@ SHARING_FAMILIES = frozenset(
     }
 )
 
+# Their linear layers are only called, so faster ones can replace them. See tests/models/local/test_heads.py.
+TUNED_ENCODERS = frozenset({"bart", "bert", "distilbert", "electra", "roberta", "xlm-roberta"})
+
+_HEADS = {CLASSIFY: ("SequenceClassification", "SEQ_CLS"), EXTRACT: ("QuestionAnswering", "QUESTION_ANS")}
 _GENERATING_CLASSES = ("CausalLM", "LMHeadModel", "ConditionalGeneration", "Seq2SeqLM", "MTModel")
 _POSITION_FREE_ADAPTERS = ("LORA", "ADALORA", "IA3", "LOHA", "LOKR", "OFT", "VERA")
 # Settings that change which token is greedy, with their harmless values. The repetition penalty is applied.
@@ -26,6 +31,15 @@ _LOGIT_SETTINGS = {
     "sequence_bias": None,
     "suppress_tokens": None,
 }
+
+
+def method_of(config: Config, adapter: Config) -> str | None:
+    """`CLASSIFY` or `EXTRACT` for a model with such a head."""
+    names = config.get("architectures") or []
+    for method, (suffix, task_type) in _HEADS.items():
+        if adapter.get("task_type") == task_type or any(name.endswith(suffix) for name in names):
+            return method
+    return None
 
 
 def generates_text(config: Config) -> bool:

@@ -156,10 +156,10 @@ def _folder_digest(folder: Path) -> str:
         for path in sorted(folder.iterdir())
         if path.suffix in _MODEL_SUFFIXES and path.name not in _TRAINING_FILES and path.is_file()
     ]
-    return digest({path.name: _remembered_digest(path) for path in files})
+    return digest({path.name: remembered_digest(path) for path in files})
 
 
-def _remembered_digest(path: Path) -> str:
+def remembered_digest(path: Path) -> str:
     """Large weights are read once. Any write changes a file's ctime, which no program can set back."""
     stat = path.stat()
     if stat.st_size < 50_000_000:

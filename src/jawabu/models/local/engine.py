@@ -1,7 +1,6 @@
 """Requests to outputs on a loaded network: cut them into shards, and give each to the right path."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import groupby
 
 import torch
@@ -30,7 +29,7 @@ class Engine:
 
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
         outbox = Outbox(deliver)
-        with torch.inference_mode(), self._evaluating():
+        with torch.inference_mode(), self.network.evaluating():
             for shard in _shards(requests):
                 scorings, replies = [], []
                 for position in shard:
@@ -46,17 +45,6 @@ class Engine:
                     self._score(self.network, self.budget, scorings, outbox)
                 if replies:
                     self._generate(self.network, self.budget, replies, outbox)
-
-    @contextmanager
-    def _evaluating(self) -> Iterator[None]:
-        """A caller may be in the middle of training, and gets the model back as it was."""
-        training = [module for module in self.network.model.modules() if module.training]
-        self.network.model.eval()
-        try:
-            yield
-        finally:
-            for module in training:
-                module.training = True
 
 
 def _shards(requests: Sequence[Request]) -> Iterator[list[int]]:

@@ -8,6 +8,9 @@ import torch
 
 from jawabu.core.errors import JawabuError, ModelError, UsageError
 from jawabu.models.local.checkpoint import Checkpoint
+from jawabu.models.requests import CLASSIFY, EXTRACT
+
+_LOADERS = {CLASSIFY: "AutoModelForSequenceClassification", EXTRACT: "AutoModelForQuestionAnswering"}
 
 
 def choose_device(requested: str | None) -> str:
@@ -39,21 +42,36 @@ def load_tokenizer(checkpoint: Checkpoint, *, trust_remote_code: bool) -> Any:
     return tokenizer
 
 
-def load_model(checkpoint: Checkpoint, vocabulary: int, *, device: str, dtype: str, trust_remote_code: bool) -> Any:
+def load_model(
+    checkpoint: Checkpoint,
+    vocabulary: int,
+    *,
+    device: str,
+    dtype: str,
+    trust_remote_code: bool,
+    method: str | None = None,
+    labels: int = 0,
+) -> Any:
+    """`labels` is the size of the head that an adapter brings."""
     with explained(checkpoint):
-        from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
+        import transformers
 
         weights = checkpoint.weights
         where = {"revision": weights.commit, "trust_remote_code": trust_remote_code}
-        config = AutoConfig.from_pretrained(weights.source, **where)
-        loader = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+        config = transformers.AutoConfig.from_pretrained(weights.source, **where)
+        language_model = "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else "AutoModelForCausalLM"
+        loader = getattr(transformers, _LOADERS[method] if method else language_model)
+        head = {"num_labels": labels} if labels and checkpoint.base else {}
         placement = {"cuda": "auto", "cpu": None}.get(device, device)
         if getattr(config, "quantization_config", None):
             placement = placement or device
         model, report = loader.from_pretrained(
-            weights.source, dtype=dtype, device_map=placement, output_loading_info=True, **where
+            weights.source, dtype=dtype, device_map=placement, output_loading_info=True, **where, **head
         )
-        if missing := sorted(report["missing_keys"]):
+        missing = sorted(report["missing_keys"])
+        if method and checkpoint.base:  # the adapter holds the head
+            missing = [key for key in missing if key.startswith(model.base_model_prefix) and ".pooler." not in key]
+        if missing:
             raise ModelError(
                 f"{weights.location} lacks {len(missing)} of its model's weights, such as {missing[0]}",
                 "They would be random. Save or download the whole model again.",

@@ -13,13 +13,15 @@ from jawabu.core.extras import require_extra
 from jawabu.core.hashing import digest
 from jawabu.core.progress import announce
 from jawabu.models.base import Deliver, Model
-from jawabu.models.local.architectures import generates_text, why_plain
+from jawabu.models.local.architectures import TUNED_ENCODERS, generates_text, method_of, why_plain
 from jawabu.models.local.checkpoint import Config, find_checkpoint
+from jawabu.models.local.labels import classifier_labels
 from jawabu.models.options import ModelOptions
-from jawabu.models.requests import Request
+from jawabu.models.requests import CLASSIFY, EXTRACT
 
 if TYPE_CHECKING:
     from jawabu.models.local.engine import Engine
+    from jawabu.models.local.heads import HeadEngine
 
 _DTYPES = {"float32": "float32", "bfloat16": "bfloat16", "float16": "float16"}
 _DTYPES |= {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16", "half": "float16"}
@@ -33,18 +35,27 @@ class LocalModel(Model):
     def __init__(
         self, options: ModelOptions, config: Config, adapter: Config, generation: Config, chat_template: object
     ) -> None:
-        if not generates_text(config):
+        self.method = method_of(config, adapter)
+        if not self.method and not generates_text(config):
             raise ModelError(
                 f"{self.name} is a {config['architectures'][0]}, which cannot be prompted",
-                "Use a causal or an encoder-decoder language model.",
+                "Use a language model, a sequence classifier or an extractive reader. "
+                "An encoder must be fine-tuned first: see jawabu train.",
             )
+        if options.labels and self.method != CLASSIFY:
+            raise UsageError(f"--labels is for classifiers, and {self.name} is not one", "Leave it out.")
+        self._labels = classifier_labels(self.name, config, options.labels) if self.method == CLASSIFY else ()
+        self.weighs_no_answer = self.method == EXTRACT
+        self.no_answer_threshold = config.get("no_answer_threshold")
         if options.chat and not chat_template:
             raise ModelError(f"{self.name} has no chat template", "Leave out --chat.")
         self.options = options
-        self.chats = bool(options.chat)
-        self.plain_because = "it was asked for" if options.plain else why_plain(config, adapter, generation)
+        wants_chat = options.chat_if_able if options.chat is None else options.chat
+        self.chats = bool(wants_chat and chat_template and not self.method)
+        obstacle = None if self.method else why_plain(config, adapter, generation)
+        self.plain_because = "it was asked for" if options.plain else obstacle
         self._chat_template = chat_template
-        self._engine: Engine | None = None
+        self._engine: Engine | HeadEngine | None = None
 
     @abstractmethod
     def _weights_identity(self) -> dict[str, str]: ...
@@ -54,7 +65,10 @@ class LocalModel(Model):
 
     def identity(self) -> dict[str, str]:
         identity = self._weights_identity() | {"dtype": self.dtype}
-        identity["chat"] = digest(self._chat_template)[:8] if self.options.chat else "no"
+        if not self.method:
+            identity["chat"] = digest(self._chat_template)[:8] if self.chats else "no"
+        if self.options.labels:
+            identity["labels"] = ",".join(self._labels)
         if self.options.context_length:
             identity["context_length"] = str(self.options.context_length)
         if self.options.plain:
@@ -62,8 +76,8 @@ class LocalModel(Model):
         return identity
 
     def details(self) -> dict[str, str]:
-        path = "plain" if self.plain_because else "fast"
-        return {"path": path, "device": self.device} | {name: version(name) for name in ("torch", "transformers")}
+        path = {} if self.method else {"path": "plain" if self.plain_because else "fast"}
+        return path | {"device": self.device} | {name: version(name) for name in ("torch", "transformers")}
 
     def warnings(self) -> list[str]:
         if self.plain_because and not self.options.plain:
@@ -74,10 +88,16 @@ class LocalModel(Model):
         if self._engine is None:
             model, tokenizer = self._model_and_tokenizer()
             from jawabu.models.local.engine import Engine
+            from jawabu.models.local.heads import Classifier, Extractor
             from jawabu.models.local.network import Network
 
             network = Network(model, tokenizer, self.options.context_length)
-            self._engine = Engine(network, chat=self.chats, share=not self.plain_because)
+            if self.method == CLASSIFY:
+                self._engine = Classifier(network, self._labels)
+            elif self.method:
+                self._engine = Extractor(network, self.options.context_length)
+            else:
+                self._engine = Engine(network, chat=self.chats, share=not self.plain_because)
 
     def close(self) -> None:
         engine, self._engine = self._engine, None
@@ -88,7 +108,7 @@ class LocalModel(Model):
             gc.collect()
             torch.accelerator.empty_cache()
 
-    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+    def answer(self, requests: Sequence[Any], deliver: Deliver) -> None:
         self.load()
         assert self._engine is not None
         self._engine.answer(requests, deliver)
@@ -104,7 +124,9 @@ class CheckpointModel(LocalModel):
         self._adapter = checkpoint.config("adapter_config.json")
         config = checkpoint.weights.config("config.json")
         generation = checkpoint.weights.config("generation_config.json")
-        super().__init__(options, config, self._adapter, generation, options.chat and checkpoint.chat_template())
+        may_chat = options.chat or options.chat_if_able
+        super().__init__(options, config, self._adapter, generation, may_chat and checkpoint.chat_template())
+        self._tunable = not self.plain_because and (not self.method or config.get("model_type") in TUNED_ENCODERS)
 
         from jawabu.models.local.loading import choose_device
 
@@ -129,11 +151,17 @@ class CheckpointModel(LocalModel):
         trust = self.options.trust_remote_code
         tokenizer = load_tokenizer(self._checkpoint, trust_remote_code=trust)
         model = load_model(
-            self._checkpoint, len(tokenizer), device=self.device, dtype=self.dtype, trust_remote_code=trust
+            self._checkpoint,
+            len(tokenizer),
+            device=self.device,
+            dtype=self.dtype,
+            trust_remote_code=trust,
+            method=self.method,
+            labels=len(self._labels),
         )
         # Other adapters, and models with code of their own, may read the weights that tuning replaces.
         only_calls_layers = self._adapter.get("peft_type", "LORA") == "LORA" and not self._adapter.get("use_dora")
-        if self.device == "cpu" and not self.plain_because and not trust and only_calls_layers:
+        if self.device == "cpu" and self._tunable and not trust and only_calls_layers:
             tune_for_cpu(model)
         return model, tokenizer
 

@@ -1,6 +1,8 @@
 """A loaded model and its tokenizer, with the few facts about them that the engines need."""
 
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -52,6 +54,17 @@ class Network:
         width = getattr(config, "head_dim", None) or config.hidden_size // heads
         key_heads = getattr(config, "num_key_value_heads", None) or heads
         return int(2 * config.num_hidden_layers * key_heads * width * self.core.dtype.itemsize)
+
+    @contextmanager
+    def evaluating(self) -> Iterator[None]:
+        """A caller may be in the middle of training, and gets the model back as it was."""
+        training = [module for module in self.model.modules() if module.training]
+        self.model.eval()
+        try:
+            yield
+        finally:
+            for module in training:
+                module.training = True
 
     def tensor(self, values: Any) -> torch.Tensor:
         return torch.as_tensor(values, dtype=torch.long, device=self.device)

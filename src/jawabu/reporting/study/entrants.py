@@ -8,12 +8,12 @@ from typing import Generic, TypeVar
 from jawabu.core.errors import DataError
 from jawabu.evaluation.records import Variant
 from jawabu.evaluation.run import Run
+from jawabu.reporting.labels import USUAL_PROMPTS
 from jawabu.reporting.paper import irokobench
 from jawabu.reporting.study.series import CellItems, PaperSeries, RunSeries, Series
 
 SeriesType = TypeVar("SeriesType", bound=Series, covariant=True)
 
-_DEFAULT_PROMPTS = ("default", "anli")
 _OF_A_LANGUAGE = ("language", "data", "shots")  # the conditions that differ within a series
 _HASH_LENGTH = 8
 
@@ -83,7 +83,7 @@ def identity(run: Run) -> dict[str, str]:
 
 
 def _plainness(variant: Variant) -> tuple[int, bool]:
-    return variant.shots, variant.prompt not in _DEFAULT_PROMPTS
+    return variant.shots, variant.prompt not in USUAL_PROMPTS
 
 
 def _read(run: Run) -> list[RunSeries]:

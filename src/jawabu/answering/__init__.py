@@ -1,0 +1,1 @@
+"""Answers from passages: the readers that need no training, and `jawabu.ask`."""

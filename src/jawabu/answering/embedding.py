@@ -1,0 +1,142 @@
+"""The paper's embedding reader: what lies nearest to the question, by word vectors or by a sentence encoder."""
+
+import gzip
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from jawabu.answering.untrained import Place, Spans, UntrainedReader, analyzer_for, sentence_places
+from jawabu.core.errors import DataError
+from jawabu.core.extras import require_extra
+from jawabu.core.limits import MAX_VECTOR_LINE_BYTES, MAX_WORD_VECTORS
+from jawabu.core.progress import progress
+from jawabu.models.local.checkpoint import remembered_digest
+from jawabu.models.options import ModelOptions
+from jawabu.models.requests import ReadRequest
+from jawabu.retrieval.compiled import Array
+
+DEFAULT_ENCODER = "hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_TEXT_FORM = "Use fastText's text form (.vec or .vec.gz): on each line a word, then its numbers."
+
+
+def open_embedding_reader(source: str, options: ModelOptions) -> UntrainedReader:
+    """`source` is a file of word vectors, hf:NAME, or nothing."""
+    if not source or source.lower().startswith("hf:"):
+        return EncoderReader(source or DEFAULT_ENCODER, options)
+    return WordVectorReader(Path(source).expanduser())
+
+
+class WordVectorReader(UntrainedReader):
+    """The span whose words' vectors add up to the direction of the question's."""
+
+    cached = True
+
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise DataError.at(path, "there is no such file", f"{_TEXT_FORM} For a sentence encoder, write hf:NAME.")
+        if ".bin" in path.suffixes:
+            raise DataError.at(path, "this is fastText's binary form", _TEXT_FORM)
+        self.name = f"baseline:embedding:{path.name}"
+        self._path = path
+
+    def identity(self) -> dict[str, str]:
+        return super().identity() | {"model": "baseline:embedding", "revision": self._revision}
+
+    @cached_property
+    def _revision(self) -> str:
+        return remembered_digest(self._path)
+
+    @cached_property
+    def _table(self) -> tuple[dict[str, int], Array]:
+        return _read_vectors(self._path)
+
+    def load(self) -> None:
+        _ = self._table
+
+    def read(self, request: ReadRequest) -> Place | None:
+        spans = Spans.of(request.passages, request.max_tokens)
+        question = self._vector(request.question)
+        sums = np.cumsum([np.zeros_like(question), *map(self._vector, spans.words)], axis=0)
+        vectors = sums[spans.firsts + spans.lengths] - sums[spans.firsts]
+        lengths = np.linalg.norm(vectors, axis=1)
+        return spans.best(vectors @ question / np.where(lengths > 1e-6, lengths, np.inf))
+
+    def _vector(self, text: str) -> Array:
+        rows, vectors = self._table
+        known = [rows[word] for word in analyzer_for("und").words(text) if word in rows]
+        total: Array = vectors[known].sum(axis=0, dtype=np.float64)
+        return total
+
+
+def _read_vectors(path: Path) -> tuple[dict[str, int], Array]:
+    """Each word's row, by its plain spelling. Such files put the commonest words first, so the first spelling wins."""
+    rows: dict[str, int] = {}
+    vectors: list[Array] = []
+    number = 0
+    try:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+            lines = islice(iter(lambda: file.readline(MAX_VECTOR_LINE_BYTES), b""), MAX_WORD_VECTORS + 1)
+            with progress("Reading word vectors", MAX_WORD_VECTORS) as advance:
+                for number, line in enumerate(lines, 1):
+                    word, *values = line.split() or [b""]
+                    if not word or (number == 1 and len(values) == 1):  # the counts of words and of dimensions
+                        continue
+                    if not values or (vectors and len(values) != len(vectors[0])):
+                        raise ValueError(f"it has {len(values)} numbers")
+                    plain = analyzer_for("und").words(word.decode(errors="replace"))
+                    if len(plain) == 1 and rows.setdefault(plain[0], len(vectors)) == len(vectors):
+                        vectors.append(np.array(values, np.float32).astype(np.float16))
+                    advance(1)
+    except (ValueError, OSError, EOFError) as error:
+        raise DataError.at(path, f"not a word vector: {str(error)[:80]}", _TEXT_FORM, place=f"line {number}") from error
+    if not vectors:
+        raise DataError.at(path, "there are no word vectors", _TEXT_FORM)
+    return rows, np.stack(vectors)
+
+
+class EncoderReader(UntrainedReader):
+    """The sentence nearest to the question. Encoding every span instead would take a hundred times as long."""
+
+    cached = True
+
+    def __init__(self, spec: str, options: ModelOptions) -> None:
+        require_extra("local", "baseline:embedding with a sentence encoder")
+        from jawabu.retrieval.dense.recipes import describe
+
+        self.name = "baseline:embedding" + ("" if spec == DEFAULT_ENCODER else f":{spec}")
+        self._sides = describe(spec, {})
+        self._options = ModelOptions(device=options.device, trust_remote_code=options.trust_remote_code)
+
+    def identity(self) -> dict[str, str]:
+        side = self._sides.passages
+        encoder = f"hf:{side.location}" if side.commit else "hf:folder"
+        return {"model": "baseline:embedding", "encoder": encoder, "revision": side.version}
+
+    def load(self) -> None:
+        from jawabu.retrieval.dense.encoders import prepare
+
+        prepare(self._sides.passages, self._options)
+
+    def read(self, request: ReadRequest) -> Place | None:
+        return self.read_all([request])[0]
+
+    def read_all(self, requests: Sequence[ReadRequest]) -> list[Place | None]:
+        from jawabu.retrieval.dense.encoders import encode_passages, encode_questions
+
+        sentences = [
+            {place: request.passages[place[0]][place[1] : place[2]] for place in sentence_places(request.passages)}
+            for request in requests
+        ]
+        texts = sorted({text for own in sentences for text in own.values()}, key=lambda text: (len(text), text))
+        if not texts:
+            return [None] * len(requests)
+        encoded = encode_passages(self._sides.passages, self._options, [("", text) for text in texts])
+        vectors = dict(zip(texts, encoded.vectors, strict=True))
+        questions = encode_questions(self._sides.questions, self._options, [one.question for one in requests]).vectors
+        return [
+            list(own)[int(np.argmax([vectors[text] @ question for text in own.values()]))] if own else None
+            for own, question in zip(sentences, questions, strict=True)
+        ]

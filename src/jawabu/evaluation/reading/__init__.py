@@ -1,0 +1,1 @@
+"""Runs of questions with free answers: reading comprehension, and open-domain questions."""

@@ -1,0 +1,32 @@
+"""A reply to a question with a free answer: the answer, a statement that there is none, or neither."""
+
+import re
+from collections.abc import Iterable
+
+from jawabu.text.folding import fold
+from jawabu.text.languages import Language
+from jawabu.text.markup import without_reasoning
+from jawabu.text.vocabulary import vocabulary_of
+
+_OPENING_CHARACTERS = 200
+_APOLOGY = r"\W*(?:(?:I(?:'m| am) )?(?:sorry|unfortunately|«correction»|للاسف)\W+(?:but )?)?"
+
+
+def read_answer(reply: str, passages: Iterable[str], language: Language) -> str | None:
+    """All that the reply says, since recall and contains are meant for wordy answers.
+
+    It is empty where the reply says that there is no answer, and None where it refuses or only thinks.
+    """
+    text = without_reasoning(reply).replace("**", "").strip()
+    if not text:
+        return None if reply.strip() else ""
+    vocabulary = vocabulary_of(language)
+    heading, colon, rest = text.partition(":")
+    if colon and rest.strip() and vocabulary.pattern("«*answer» ?").fullmatch(fold(heading[:_OPENING_CHARACTERS])):
+        text = rest.strip()
+    if any(text.rstrip(".") in passage for passage in passages):  # such as the title of a song
+        return text
+    opening = re.sub(r"\s+", " ", fold(text[:_OPENING_CHARACTERS]))
+    if vocabulary.pattern(_APOLOGY + "«*no_answer»").match(opening):
+        return ""
+    return None if vocabulary.pattern(_APOLOGY + "«*refusal»").match(opening) else text

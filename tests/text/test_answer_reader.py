@@ -1,0 +1,27 @@
+import pytest
+
+from jawabu.text.answer_reader import read_answer
+from jawabu.text.languages import get_language
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        (" **فاس**\n", "فاس"),
+        ("الإجابة: في مدينة فاس.", "في مدينة فاس."),
+        ("Answer: 10:30", "10:30"),
+        ("Time: noon", "Time: noon"),
+        ("<think>Rabat?</think>Fez", "Fez"),
+        ("<think>Perhaps Fez", None),
+        ("", ""),
+        ("لا تُوجد إجابة.", ""),
+        ("عذرًا، لا يذكر النص ذلك.", ""),
+        ("I'm sorry, but the context does not say.", ""),
+        ("No answer.", ""),
+        ("I don't know.", None),
+        ("Fez, though I don't know when.", "Fez, though I don't know when."),
+        ("I Don't Know Why", "I Don't Know Why"),
+    ],
+)
+def test_replies(reply, answer):
+    assert read_answer(reply, ["She sang I Don't Know Why."], get_language("ara")) == answer
