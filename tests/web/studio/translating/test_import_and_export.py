@@ -1,0 +1,154 @@
+"""From files to a project, and from a project to files that the audit passes and an evaluation takes."""
+
+import ast
+import io
+import zipfile
+
+import pytest
+import yaml
+
+import jawabu
+from jawabu.core.errors import UsageError
+from jawabu.web.studio.translating import limits
+from jawabu.web.studio.translating.models import Original, Part, Translation
+from jawabu.web.studio.workflows import workflows
+
+MATHS = "question,answer\nWhat is 2 and 3 together?,5\n"
+
+
+def zipped(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def errors(folder):
+    return [finding for finding in jawabu.audit(folder).findings if finding.severity == "error"]
+
+
+def test_all_of_irokobench_comes_in_one_step_with_its_faults_found(empty, shared):
+    root = shared / "data" / "irokobench"
+    files = {
+        f"masakhane-nlu-main/IrokoBench/{path.relative_to(root)}": path.read_bytes() for path in root.glob("*/*/*")
+    }
+    assert empty.create({"nlu.zip": zipped(files)}).status_code == 302
+    assert {str(part): part.size for part in Part.objects.all()} == {
+        "afrixnli/test": 600,
+        "afrixnli/dev": 450,
+        "afrimmlu/test": 500,
+        "afrimgsm/test": 250,
+    }
+    assert Original.objects.filter(part__task="afrixnli").count() == 350
+    # The faults and the counts are those of cases/known_defects.json.
+    faulty = {str(page): page.faults[0]["check"] for page in Original.objects.filter(state="open")}
+    assert faulty.items() >= {"afrimmlu/test/82": "date-mangled", "afrimmlu/test/152": "duplicate-choices"}.items()
+    french = Translation.objects.filter(language="fra", original__part__task="afrimmlu")
+    assert 480 <= french.exclude(state="open").count() <= 487
+    assert [empty.page(f"afrimmlu/test/{row}", "fra").state for row in (102, 131, 139)] == ["open"] * 3
+    assert empty.page("afrimmlu/test/82", "fra").texts["B"] == "14-Mai"
+    assert "dev, val" in empty.said(empty.manager.get(empty.url("source")))
+
+
+def test_worked_solutions_come_in_and_go_out_with_their_equations(empty, shared, tmp_path):
+    exemplars = {
+        f"{code}.jsonl": (shared / f"data/mgsm_exemplars/{code}.jsonl").read_bytes() for code in ("eng", "fra")
+    }
+    empty.create(exemplars, task="afrimgsm", split="dev")
+    first = empty.rows(empty.export(tmp_path / "out") / "afrimgsm/data/fra/dev.tsv")[0]
+    assert first["answer"].startswith("Roger a commencé avec 5 balles.")
+    assert (first["answer_number"], first["equation_solution"]) == ("11", "5 + 6 = 11.")
+
+
+def test_irokobench_is_read_from_the_hubs_cache(empty, monkeypatch, tmp_path):
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    assert "upload it here as a zip file" in empty.said(empty.create({}, hub="on"))
+    tables = {
+        "afrixnli": "premise\thypothesis\tlabel\nIt rains on {0} day.\tIt is wet.\t0\n",
+        "afrimmlu": "question\tchoices\tanswer\nWhich {0} is red?\t['Blood', 'Snow']\tA\n",
+        "afrimgsm": "question\tanswer\tanswer_number\nAdd 2 and 3 for {0}.\t2 + 3 = 5.\t5\n",
+    }
+    for task, table in tables.items():
+        cache = tmp_path / "hub" / f"datasets--masakhane--{task}"
+        for name, text in {
+            "refs/main": "a" * 40,
+            **{f"snapshots/{'a' * 40}/data/eng/{split}.tsv": table.format(split) for split in ("dev", "test")},
+        }.items():
+            (cache / name).parent.mkdir(parents=True, exist_ok=True)
+            (cache / name).write_text(text)
+    empty.create({}, hub="on")
+    assert sorted(map(str, Part.objects.all())) == sorted(
+        f"{task}/{split}" for task in tables for split in ("dev", "test")
+    )
+
+
+def test_a_bad_import_names_its_cause_and_creates_nothing(empty, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_IMPORT_BYTES", 10_000)
+    for files, said in [
+        ({}, "Choose either files or the download."),
+        ({"a.csv": "premise,hypothesis,label\nA b.,C d.,maybe\n"}, "a.csv, line 2: unknown label 'maybe'"),
+        ({"a.zip": zipped({"set/eng/test.csv": "question,answer\nHow many?,few\n"})}, "a.zip/set/eng/test.csv, line 2"),
+        ({"swahili.csv": MATHS}, "its name says that it is in swa"),
+        ({"a.csv": MATHS, "b.csv": MATHS}, "two files would both be math/test in eng"),
+        ({"a.zip": zipped({"swa/test.csv": MATHS})}, "holds no English or French set"),
+        ({"a.zip": zipped({"eng/test.csv": MATHS * 1_000})}, "it unpacks to over"),
+        ({"a.jsonl": '{"question": "How\\u0000 many?", "answer": 1}'}, "a null or a broken character"),
+    ]:
+        assert said in empty.said(empty.create(files))
+        assert empty.project is None
+
+
+@pytest.mark.both_databases
+def test_a_later_split_is_audited_against_the_earlier_and_reaches_every_language(bench):
+    leaked = f"{MATHS}{bench.original('math/test/1').texts['question']},25\n"
+    assert bench.manager.save(bench.url("import"), files=bench.file("dev.csv", leaked)).status_code == 200
+    assert bench.page("math/dev/1").state == "open"
+    assert "It is also row 1 of test." in bench.said(bench.manager.get(bench.url("source")))
+    again = bench.manager.save(bench.url("import"), files=bench.file("dev.csv", MATHS))
+    assert "the project has math/dev already" in bench.said(again)
+
+
+def test_the_export_is_row_parallel_in_the_hubs_columns(bench, tmp_path, caplog):
+    with pytest.raises(UsageError, match="no item is approved"):
+        bench.export(tmp_path / "none")
+    bench.add_language("bci")
+    bench.finish()
+    bench.finish("nli/test/1", code="bci")
+    out = bench.export(tmp_path / "out")
+    assert "nli/test has 2 of 3" in caplog.text
+    for code in ("eng", "fon", "bci"):
+        rows = bench.rows(out / f"nli/data/{code}/test.tsv")
+        assert [(row["id"], row["label"]) for row in rows] == [("1", "0"), ("2", "2")]
+        assert rows[0]["premise"] == rows[1]["premise"]
+    assert ast.literal_eval(bench.rows(out / "choice/data/fon/test.tsv")[1]["choices"]) == ["Civi", "Saka", "Kan"]
+    header = yaml.safe_load((out / "math/README.md").read_text().split("---")[1])
+    assert header["configs"][1] == {
+        "config_name": "fon",
+        "data_files": [{"split": "test", "path": "data/fon/test.tsv"}],
+    }
+    run = jawabu.evaluate("math", data=out / "math", model="baseline:random", languages=["fon"])
+    assert [item.gold for item in run.items] == ["25", "2.125"]
+    assert errors(out) == []
+
+    bench.manager.save(bench.url("export"), listed=["fon", "bci"], exported=["fon"])
+    assert len(bench.rows(bench.export(tmp_path / "fon") / "nli/data/fon/test.tsv")) == 3
+    assert not (tmp_path / "fon/nli/data/bci").exists()
+
+
+def test_the_demo_has_every_stage_and_its_export_runs_as_irokobench(demo, tmp_path):
+    project = demo("translating")
+    for code in ("swa", "ara"):
+        states = set(Translation.objects.filter(language=code).values_list("state", flat=True))
+        assert states == {"open", "submitted", "returned", "accepted"}
+    assert Original.objects.filter(state="open").count() == 2
+    workflows()["translating"].export(project, out := tmp_path / "out")
+    assert "model-written" in (out / "afrixnli/README.md").read_text()
+    assert errors(out) == []
+    run = jawabu.evaluate("irokobench", data=out, model="baseline:random", shots="paper")
+    sizes = {"afrixnli": 12, "afrimmlu": 4, "afrimgsm": 4}
+    assert {(one.task, one.language): one.n for one in run.results} == {
+        (task, code): size for task, size in sizes.items() for code in ("ara", "eng", "fra", "swa")
+    }
