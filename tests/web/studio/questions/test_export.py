@@ -70,7 +70,7 @@ def test_the_samples_export_passes_the_audit_and_can_be_evaluated(demo, tmp_path
     gold = {row["question"]: row["answers"][0]["text"] for row in rows if row["answers"]}
     oracle = lambda prompts: [next((gold[asked] for asked in gold if asked in prompt), "") for prompt in prompts]  # noqa: E731
     run = jawabu.evaluate("reading", data=out / "reading", split="train", model=oracle, out=tmp_path / "run")
-    assert run.results[0].outcomes["correct"] == sum(bool(row["answers"]) for row in squad(out, "ara")["train"])
+    assert run.results[0].outcomes["correct"] == len(squad(out, "ara")["train"])
 
 
 def test_the_download_waits_for_an_accepted_question_and_keeps_users_text_inert(team):
