@@ -1,6 +1,6 @@
 """Plants faults at random in sound translations, and counts what the audit finds and what it imagines.
 
-    python benchmarks/audit_planted.py [--seed N] [--only FAULT]
+    python benchmarks/audit_planted.py [--seed N] [--only FAULT] [--files 'afrimmlu/ibo ...']
 
 Rows in which the audit finds an error before anything is planted are removed first, with their sources. A false
 alarm is a row that was not planted, and gets a finding that it did not have before.
@@ -21,7 +21,7 @@ from jawabu.curation.audit.finding_files import place_of
 from jawabu.curation.audit.reading_files import open_table, read_file
 
 DATA = SHARED / "data"
-LANGUAGES = {"africanli": "amh fra swa yor zul", "afrimmlu": "fra hau orm zul", "afrimgsm": "amh ewe fra sot swa"}
+FILES = "africanli/amh africanli/yor afrimmlu/fra afrimmlu/zul afrimgsm/amh afrimgsm/ewe afrimgsm/swa xquad/ara"
 PLANTED_PER_FILE = 8
 
 
@@ -45,12 +45,11 @@ def flagged(found, severities=("error", "warning"), checks=None):
     return {row - 1 for finding in chosen for row in finding.rows}
 
 
-def sound_files(languages):
-    paths = [(DATA / "xquad/xquad.en.json", DATA / "xquad/xquad.ar.json", "ara")]
-    for task, codes in languages.items():
-        folder = DATA / "irokobench" / task
-        paths += [(*(next((folder / one).glob("test.*")) for one in ("eng", code)), code) for code in codes.split()]
-    for source, target, language in paths:
+def sound_files(names):
+    for task, language in (name.split("/") for name in names):
+        source, target = (DATA / f"xquad/xquad.{code}.json" for code in ("en", "ar"))
+        if task != "xquad":
+            source, target = (next((DATA / "irokobench" / task / code).glob("test.*")) for code in ("eng", language))
         sources, rows = read(source), read(target)
         faulty = flagged(findings(sources, rows, language), ["error"])
         pairs = [pair for pair in lined_up(sources, rows).pairs if pair[1].row - 1 not in faulty]
@@ -102,9 +101,9 @@ def tally(counts, planted, found, before, size, checks=None):
     counts["false warnings"] += len(flagged(found, ["warning"]) - planted - flagged(before) - flagged(found, ["error"]))
 
 
-def measure(seed, wanted, languages):
+def measure(seed, wanted, files):
     totals = defaultdict(Counter)
-    for sources, sound, language in sound_files(languages):
+    for sources, sound, language in sound_files(files):
         before = findings(sources, sound, language)
         for name, (plant, checks) in ROW_FAULTS.items():
             rows, planted = plant_rows(plant, sources, sound, Random(f"{seed} {name} {language}"))
@@ -138,11 +137,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", action="append", help="a part of a fault's name")
-    parser.add_argument("--lang", help="other languages for all three tasks, such as 'ibo wol'")
+    parser.add_argument("--files", default=FILES, help="such as 'afrimmlu/ibo africanli/wol'")
     options = parser.parse_args()
     require(DATA)
-    languages = dict.fromkeys(LANGUAGES, options.lang) if options.lang else LANGUAGES
-    totals = measure(options.seed, lambda name: any(part in name for part in options.only or [""]), languages)
+    totals = measure(
+        options.seed, lambda name: any(part in name for part in options.only or [""]), options.files.split()
+    )
     print_header(
         "fault", "planted", "by its own check", "by any", "as errors", "false errors", "false warnings", "other rows"
     )

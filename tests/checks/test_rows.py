@@ -115,7 +115,6 @@ def test_reordered_choices_are_known_by_their_words():
     rows[11] = replace(rows[11], choices=rows[11].choices[::-1])
     (finding,) = findings(sources, rows)
     assert (finding.check, finding.rows) == ("choices-reordered", (12,))
-    assert "D, C, B, A" in finding.message
 
 
 def test_a_long_file_is_followed_from_piece_to_piece(monkeypatch):

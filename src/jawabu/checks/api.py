@@ -2,45 +2,44 @@
 
 from collections.abc import Sequence
 
-from jawabu.checks import characters, files, items, translations
+from jawabu.checks import characters, files, items, lengths, translations
 from jawabu.checks.findings import Finding, merged
-from jawabu.checks.translations import Habits, Pair
+from jawabu.checks.pairs import Habits, Pair
+from jawabu.checks.parts import all_texts
 from jawabu.checks.writing import Writing
-from jawabu.data.items import Item
+from jawabu.data.items import ChoiceItem, Item, NliItem, ReadingItem, RetrievalItem
 
-_ITEM_CHECKS = (
-    items.empty,
-    items.no_answer,
-    items.unknown_label,
-    items.answer_not_in_choices,
-    items.duplicate_choices,
-    items.date_mangled,
-    items.spreadsheet_error,
-    items.same_sentences,
-    items.bad_span,
-    characters.confusable,
-    characters.foreign_letter,
-    characters.broken_encoding,
-    characters.lost_letters,
-)
-_PAIR_CHECKS = (
+_OF_ANY_ITEM = (items.empty, items.spreadsheet_error)
+_OF_ITEMS = {
+    NliItem: (items.unknown_label, items.same_sentences),
+    ChoiceItem: (items.answer_not_in_choices, items.duplicate_choices, items.date_mangled),
+    ReadingItem: (items.bad_span,),
+    RetrievalItem: (items.no_answer,),
+}
+_OF_CHARACTERS = (characters.confusable, characters.foreign_letter, characters.broken_encoding, characters.lost_letters)
+_OF_ANY_PAIR = (
     translations.label_changed,
-    translations.number_changed,
-    translations.number_differs,
+    translations.untranslated,
+    translations.partly_untranslated,
+    lengths.cut_off,
+    lengths.too_short,
+)
+_OF_NUMBERS = (translations.number_changed, translations.number_differs)
+_OF_CHOICES = (
     translations.choices_changed,
     translations.choices_reordered,
     translations.choices_moved,
+    translations.choices_doubtful,
     translations.inherited_dates,
-    translations.untranslated,
-    translations.partly_untranslated,
-    translations.cut_off,
-    translations.too_short,
 )
 
 
 def check_item(item: Item, language: Writing | str) -> list[Finding]:
     writing = Writing.of(language)
-    return [finding for check in _ITEM_CHECKS for finding in check(item, writing)]
+    checks = [*_OF_ANY_ITEM, *_OF_ITEMS.get(type(item), ())]
+    if not all(map(characters.is_plainly_sound, all_texts(item).values())):
+        checks += _OF_CHARACTERS
+    return [finding for check in checks for finding in check(item, writing)]
 
 
 def check_translation(
@@ -53,7 +52,8 @@ def check_translation(
 
 
 def check_pair(pair: Pair) -> list[Finding]:
-    return [finding for check in _PAIR_CHECKS for finding in check(pair)]
+    checks = _OF_ANY_PAIR + _OF_NUMBERS * bool(pair.numbers) + _OF_CHOICES * isinstance(pair.target, ChoiceItem)
+    return [finding for check in checks for finding in check(pair)]
 
 
 def check_items(items: Sequence[Item], language: Writing | str) -> list[Finding]:

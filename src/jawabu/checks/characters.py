@@ -14,22 +14,21 @@ from jawabu.data.items import Item
 
 _CYRILLIC = dict(zip("аеорсухіјѕԁһԛԝкԑєәАВЕКМНОРСТУХІЈЅԐЄӘ", "aeopcyxijsdhqwkɛɛəABEKMHOPCTYXIJSƐƐƏ", strict=True))
 _GREEK = dict(zip("οιυνρκαεϵγηͻϽΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "oiʋvpkaɛɛɣŋɔƆABEZHIKMNOPTYX", strict=True))
-_LATIN_FOR = _CYRILLIC | _GREEK | {"ↄ": "ɔ", "Ↄ": "Ɔ", "כ": "ɔ", "ᴐ": "ɔ", "ℇ": "Ɛ", "օ": "o", "ս": "u"}
+LATIN_FOR = _CYRILLIC | _GREEK | {"ↄ": "ɔ", "Ↄ": "Ɔ", "כ": "ɔ", "ᴐ": "ɔ", "ℇ": "Ɛ", "օ": "o", "ս": "u"}
 _CYRILLIC_FOR = {latin: letter for letter, latin in reversed(_CYRILLIC.items()) if latin.isascii()}
 _IN_FORMULAS = "ιυνρκαεϵγη"
 _ARABIC_FOR = {"ی": "ي", "ک": "ك", "ہ": "ه", "ھ": "ه", "ۃ": "ة"}
 
-_ANY_LOOK_ALIKE = re.compile(f"[{''.join(_LATIN_FOR)}]")
+_ANY_LOOK_ALIKE = re.compile(f"[{''.join(LATIN_FOR)}]")
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _LATIN = regex.compile(r"\p{Latin}")
 _CYRILLIC_LETTER = regex.compile(r"\p{Cyrillic}")
-_TRULY_FOREIGN = regex.compile(
-    rf"(?V1)[[\p{{Cyrillic}}\p{{Greek}}\p{{Hebrew}}\p{{Armenian}}]--[{''.join(_LATIN_FOR)}]]"
-)
+_TRULY_FOREIGN = regex.compile(rf"(?V1)[[\p{{Cyrillic}}\p{{Greek}}\p{{Hebrew}}\p{{Armenian}}]--[{''.join(LATIN_FOR)}]]")
 _PERSIAN = re.compile("[پچژگ]")
 
 _CODE_PAGES = ("cp1252", "latin-1", "cp1256", "mac-roman")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]{2,}")
+_OPENS_MISREAD = "√‚…∆·ÿطظلأآ\xc2-\xea"
+_MISREAD_RUN = re.compile(rf"(?<![^\x00-\x7f])[{_OPENS_MISREAD}][^\x00-\x7f]+")
 _LOST = re.compile(r"[\ufffd\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]")
 # What real text is made of. A run that decodes to anything else did so by chance.
 _PLAUSIBLE = regex.compile(
@@ -38,7 +37,16 @@ _PLAUSIBLE = regex.compile(
 )
 _SIGN = regex.compile(r"[^\p{L}\p{M}]|[ÃÂÉÆÅÌ]")
 _QUESTION_MARKS = regex.compile(r"\p{Ll}\?\p{Ll}+\?|\?\?+ \?\?+|(?<!\S)\?+\p{Ll}|\p{Ll}\?\p{Ll}")
+_SUSPECT = re.compile(
+    rf"[{''.join([*LATIN_FOR, *_ARABIC_FOR])}{_LOST.pattern[1:-1]}\\&_{_OPENS_MISREAD}]"
+    rf"(?:(?<![{_OPENS_MISREAD}])|[^\x00-\x7f])"
+)
 _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2}|&(?:amp|quot|lt|gt|nbsp|apos|#\d{2,5});|_x000[AD]_")
+
+
+def is_plainly_sound(text: str) -> bool:
+    """A quick look, which spares most texts the checks below."""
+    return not (_SUSPECT.search(text) or "?" in text.rstrip("? ") or "???" in text)
 
 
 @check("confusable", "error", "Replace it throughout, and check the keyboard layout that typed it.")
@@ -56,7 +64,7 @@ def confusable(item: Item, language: Writing) -> Iterator[Hit]:
 def _look_alikes(text: str, language: Writing) -> Iterator[tuple[str, str]]:
     all_latin = language.script in ("Latn", "") and not _TRULY_FOREIGN.search(text) and _LATIN.search(text)
     for word in _WORD.findall(text):
-        strange = [letter for letter in word if letter in _LATIN_FOR and letter not in language.letters]
+        strange = [letter for letter in word if letter in LATIN_FOR and letter not in language.letters]
         if not strange:
             continue
         if _TRULY_FOREIGN.search(word):
@@ -64,7 +72,7 @@ def _look_alikes(text: str, language: Writing) -> Iterator[tuple[str, str]]:
             if _CYRILLIC_LETTER.search(word) and set(latin) <= _CYRILLIC_FOR.keys() and len(latin) * 2 < len(word):
                 yield from ((letter, _CYRILLIC_FOR[letter]) for letter in latin)
         elif (_LATIN.search(word) or all_latin) and not _is_formula(word, strange, language):
-            yield from ((letter, _LATIN_FOR[letter]) for letter in strange)
+            yield from ((letter, LATIN_FOR[letter]) for letter in strange)
 
 
 def _is_formula(word: str, strange: list[str], language: Writing) -> bool:
@@ -100,13 +108,11 @@ def broken_encoding(item: Item, language: Writing) -> Iterator[Hit]:
 
 
 def _misread_as(text: str) -> str:
-    runs = _NOT_ASCII.findall(text)
-    for run in runs:
-        if run[0] in "√‚…∆·Ãÿطظلأآ" or "\xc2" <= run[0] <= "\xea":
-            for code_page in _CODE_PAGES:
-                with suppress(UnicodeError):
-                    if _PLAUSIBLE.fullmatch(run.encode(code_page).decode()) and _is_telling(run, code_page):
-                        return code_page
+    for run in _MISREAD_RUN.findall(text):
+        for code_page in _CODE_PAGES:
+            with suppress(UnicodeError):
+                if _PLAUSIBLE.fullmatch(run.encode(code_page).decode()) and _is_telling(run, code_page):
+                    return code_page
     return ""
 
 

@@ -100,7 +100,8 @@ def check(
 
     def register(function: Callable[P, Iterable[Hit]]) -> Callable[P, list[Finding]]:
         made = CHECKS[name] = Check(name, severity, (function.__doc__ or "").partition("\n")[0], mend)
-        return lambda *values, **named: [made.finding(hit) for hit in function(*values, **named)]
+        finding = made.finding
+        return lambda *values, **named: list(map(finding, function(*values, **named)))
 
     return register
 

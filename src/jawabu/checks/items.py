@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from functools import cache
 
 from jawabu.checks.findings import Hit, check
-from jawabu.checks.parts import field_name, sentence, tidy
+from jawabu.checks.parts import field_name, plain, sentence, tidy
 from jawabu.checks.writing import Writing
 from jawabu.data.items import NLI_LABELS, ChoiceItem, Item, NliItem, ReadingItem, RetrievalItem
 from jawabu.data.tables.cells import quoted
-from jawabu.text.folding import fold
 from jawabu.text.number_words import month_names
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|NOM\?|REF!|VALUE!|VALEUR!|DIV/0!|N/A|NUM!|NULL!|ERROR!)|Err:\d{3}")
 _NUMERIC_DATE = r"\d{4}-\d\d-\d\d(?:[ t]00:00(?::00)?)?|\d\d?([/.-])\d\d?\1(?:\d\d|\d{4})(?: 0?0:00(?::00)?)?"
 _RANGE_OR_FRACTION = re.compile(r"\d+ ?[-–/] ?\d+")
 _DAY_COUNT = re.compile(r"4[0-7]\d{3}")  # a date from 2009 to 2031, as a spreadsheet stores it
+_DIGIT = re.compile(r"\d")
+_LONGEST_DATE = 30
 _AROUND_SPAN = 60
 
 
@@ -44,7 +45,7 @@ def unknown_label(item: Item, language: Writing) -> Iterator[Hit]:
 @check("answer-not-in-choices", "error", "Give the letter of the right choice.")
 def answer_not_in_choices(item: Item, language: Writing) -> Iterator[Hit]:
     """The answer names none of the choices."""
-    if isinstance(item, ChoiceItem) and item.answer not in item.options:
+    if isinstance(item, ChoiceItem) and item.choices[1:] and item.answer not in item.options:
         yield Hit(f"The answer {quoted(item.answer)} is not among the {len(item.choices)} choices.", [item], "answer")
 
 
@@ -71,7 +72,9 @@ def date_mangled(item: Item, language: Writing) -> Iterator[Hit]:
 
 
 def mangled_choices(item: ChoiceItem) -> list[str]:
-    texts = {letter: fold(text).strip().lower() for letter, text in zip(item.options, item.choices, strict=True)}
+    if not any(len(text) < _LONGEST_DATE and _DIGIT.search(text) for text in item.choices):
+        return []
+    texts = dict(zip(item.options, map(plain, item.choices), strict=True))
     dates = {letter: match for letter, text in texts.items() if (match := _date().fullmatch(text))}
     others = [text for letter, text in texts.items() if letter not in dates]
     if not dates:
@@ -87,10 +90,7 @@ def mangled_choices(item: ChoiceItem) -> list[str]:
 
 
 def _asks_when(item: ChoiceItem) -> bool:
-    return (
-        re.search(r"\b(?:when|date|day|quand|jour|lini|tarehe|متي|تاريخ|يوم)\b", fold(item.question).lower())
-        is not None
-    )
+    return re.search(r"\b(?:when|date|day|quand|jour|lini|tarehe|متي|تاريخ|يوم)\b", plain(item.question)) is not None
 
 
 def _has_letters(text: str) -> bool:

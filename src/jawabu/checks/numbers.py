@@ -4,17 +4,30 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
 from typing import NamedTuple
 
 from jawabu.checks.writing import Writing
 from jawabu.text.folding import fold
 from jawabu.text.number_words import spelled_numbers
-from jawabu.text.numbers import EXACT, find_numerals
+from jawabu.text.numbers import EXACT, Numeral, find_numerals
 
-_DIGITS = re.compile(r"\d+(?:[.,/]\d+)*|[፩-፼¼-¾⅐-⅞]")
-_LOOSE_SEPARATOR = re.compile(r"(?<=[0-9])(?: ?, | ,|\. )(?=[0-9]{3}(?![0-9]))")
+_DIGITS = re.compile(r"[\d፩-፼¼-¾⅐-⅞](?:[.,/]?\d)*")
+_STRETCH = re.compile(r"[0-9፩-፼¼-¾⅐-⅞][\W0-9፩-፼¼-¾⅐-⅞]*")
+_LOOSE_SEPARATOR = re.compile(r"([0-9])(?: ?, | ,|\. )(?=[0-9]{3}(?![0-9]))")
 _CLOCK = re.compile(r"[0-9][:h][0-5][0-9]|[0-9] ?(?:[ap]\.? ?m\b|h\b|heures?\b|o'? ?clock)", re.IGNORECASE)
+_LETTER_FOR_ZERO = re.compile(r"O(?<=[0-9]O)(?![A-Za-z]{2})")
+# Some type ɛ as 3, and a digit between letters or after initials, as in CM2, is no amount in any case.
+_NO_AMOUNT = re.compile(r"(?<=[^\W\d_])\d(?=[^\W\d_])|(?<=[A-Z]{2})\d(?![.,]?\d)")
+_METRIC_FOR = {
+    "miles?|mph": 1.609,
+    "acres?": 0.405,
+    "gallons?": 3.785,
+    "pounds?|lbs?": 0.454,
+    "f[eo]{2}t|ft": 0.305,
+    "inch(?:es)?": 2.54,
+    "ounces?|oz": 28.35,
+    "yards?": 0.914,
+}
 _MAX_NUMERALS = 200
 
 
@@ -33,18 +46,22 @@ class Difference(NamedTuple):
     """Those that nothing in the source accounts for."""
     repeated: list[Number]
     """The source has them, but fewer times."""
+    in_place: bool
+    """All the numbers but one are the source's, in its order."""
 
 
-@lru_cache(maxsize=64)
-def difference(source: str, target: str, source_language: Writing, language: Writing) -> Difference:
+def difference(source: str, target: str, source_language: Writing, language: Writing) -> Difference | None:
+    if not _DIGITS.search(source) and not _DIGITS.search(target):
+        return None
     source, target = _with_common_marks(source, source_language), _with_common_marks(target, language)
     source_code, code = source_language.code, language.code
     if sorted(_DIGITS.findall(source)) == sorted(_DIGITS.findall(target)):
-        return Difference([], [], [])
+        return None
     source, target = fold(source), fold(target)
     theirs, ours = _numbers(source), _numbers(target)
     if len(theirs) + len(ours) > _MAX_NUMERALS:
         theirs, ours = _unshared(theirs, ours)[:_MAX_NUMERALS], _unshared(ours, theirs)[:_MAX_NUMERALS]
+    in_place = len(theirs) == len(ours) and sum(not a.values & b.values for a, b in zip(theirs, ours, strict=True)) == 1
     lost, gained = _unmatched(theirs, ours)
     lost, gained = (
         [number for number in lost if not _is_in_pieces(number, gained, ours)],
@@ -58,11 +75,9 @@ def difference(source: str, target: str, source_language: Writing, language: Wri
     gained = _not_spelled([number for number in gained if number not in rewritten], source, source_code)
     known = {value for number in theirs for value in number.values}
     usual = {Decimal(100)} if "%" in source else set()  # "20 in 100"
-    return Difference(
-        lost,
-        [number for number in gained if not number.values & (known | usual)],
-        [number for number in gained if number.values & known],
-    )
+    new = [number for number in gained if not number.values & (known | usual)]
+    repeated = [number for number in gained if number.values & known]
+    return Difference(lost, new, repeated, in_place and bool(new or repeated)) if lost or new or repeated else None
 
 
 def _with_common_marks(text: str, language: Writing) -> str:
@@ -73,16 +88,11 @@ def _with_common_marks(text: str, language: Writing) -> str:
 
 
 def _numbers(text: str) -> list[Number]:
-    text = _LOOSE_SEPARATOR.sub(",", text)
+    text = _LOOSE_SEPARATOR.sub(r"\1,", _LETTER_FOR_ZERO.sub("0", text))
     numbers = []
-    for numeral in find_numerals(text, "."):
+    for numeral in _numerals(text):
         written = text[numeral.start : numeral.end]
-        # Some type ɛ as 3, and a digit between letters is no amount in any case.
-        if (
-            len(written) == 1
-            and text[numeral.start - 1 : numeral.start].isalpha()
-            and text[numeral.end :][:1].isalpha()
-        ):
+        if _NO_AMOUNT.match(text, numeral.start):
             continue
         runs = re.findall("[0-9]+", written)
         values = {numeral.value}
@@ -90,6 +100,15 @@ def _numbers(text: str) -> list[Number]:
             values |= {Decimal(".".join(runs)), Decimal("".join(runs))}
         numbers.append(Number(written, frozenset(values), frozenset(map(Decimal, runs if runs[1:] else ()))))
     return numbers
+
+
+def _numerals(text: str) -> Iterator[Numeral]:
+    """The full search is slow, so it is shown only the digits, with the two characters before them."""
+    done = 0
+    for stretch in _STRETCH.finditer(text):
+        start, done = max(done, stretch.start() - 2), stretch.end()
+        for value, first, last in find_numerals(text[start:done], "."):
+            yield Numeral(value, start + first, start + last)
 
 
 def _unshared(numbers: list[Number], others: list[Number]) -> list[Number]:
@@ -131,7 +150,18 @@ def _is_rewritten(old: Number, new: Number, source: str) -> bool:
             # 1 p.m. is 13 h, and the seventh hour in East Africa.
             if large <= 24 and large - small in (6, 12, 18) and _CLOCK.search(source):
                 return True
+            if _is_converted(old, float(before), float(after), source):
+                return True
     return False
+
+
+def _is_converted(old: Number, before: float, after: float, source: str) -> bool:
+    """Into a metric unit, and perhaps rounded."""
+    return any(
+        abs(after - before * factor) <= max(0.3, 0.03 * after)
+        and re.search(rf"{re.escape(old.written)}[ -]?(?:{unit})\b", source)
+        for unit, factor in _METRIC_FOR.items()
+    )
 
 
 def _not_spelled(numbers: list[Number], text: str, code: str) -> list[Number]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from math import log
 from typing import Generic, NamedTuple, TypeVar
 
@@ -51,7 +52,7 @@ class _Index:
         leads: dict[Words, list[int]] = {}
         for number, parts in enumerate(self._parts):
             if all(parts):
-                for run in {run for part in parts for run in _runs(part, min(_RUN, len(part)))}:
+                for run in {run for part in parts for run in _leads(part)}:
                     leads.setdefault(run, []).append(number)
         self._leads = {run: numbers for run, numbers in leads.items() if len(numbers) <= _COMMON}
         self._sizes = set(map(len, self._leads))
@@ -83,6 +84,11 @@ class _Index:
             total += weight
             found += weight * (pairs[at] or pairs[at + 1] or (at in (0, len(part) - 1) and (word,) in present))
         return found, total
+
+
+def _leads(part: Words) -> Iterator[Words]:
+    """A long part has runs to spare."""
+    return islice(_runs(part, min(_RUN, len(part))), None, None, 1 if len(part) < 15 else _RUN)
 
 
 def _runs(text: Words, size: int) -> Iterator[Words]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from jawabu.checks import rows, translations
 from jawabu.checks.api import check_pair
 from jawabu.checks.findings import Finding, merged
+from jawabu.checks.pairs import Habits, Pair
 from jawabu.checks.rows import Parallel
-from jawabu.checks.translations import Habits, Pair
 from jawabu.checks.writing import Writing
 from jawabu.data.items import Item
 
@@ -41,5 +41,7 @@ def check_parallel(parallel: Parallel, source_language: Writing | str, language:
         if row in parallel.lineup.pairs or row in doubtful:
             source, target = parallel.sources[slot], parallel.targets[row]
             order = translations.plain_order(source, target) or parallel.lineup.choice_orders.get(row, ())
-            compared += check_pair(Pair(source, target, *languages, habits, order))
+            compared += check_pair(
+                Pair(source, target, *languages, habits, order, parallel.lineup.doubtful_orders.get(row, ()))
+            )
     return merged([*found, *compared])

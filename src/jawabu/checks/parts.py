@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 
 import regex
@@ -9,7 +10,6 @@ import regex
 from jawabu.data.items import ChoiceItem, Item, MathItem, NliItem, ReadingItem, RetrievalItem
 from jawabu.text.folding import fold
 
-_WORD = regex.compile(r"[\p{L}\p{M}]+|\d+")
 _LONG_RUN_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 
 
@@ -66,8 +66,10 @@ def shown_text(item: Item, field: str) -> str:
 
 
 def nfc(text: str) -> str:
-    """Normalising is quadratic in a run of marks, so that is cut."""
-    return text if text.isascii() else unicodedata.normalize("NFC", _LONG_RUN_OF_MARKS.sub(r"\1", text))
+    """Normalising is quadratic in a run of marks, so a long one is cut."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _LONG_RUN_OF_MARKS.sub(r"\1", text) if len(text) > 2000 else text)
 
 
 def tidy(text: str) -> str:
@@ -75,7 +77,23 @@ def tidy(text: str) -> str:
     return " ".join(nfc(text).split())
 
 
+@lru_cache(maxsize=64)
+def plain(text: str) -> str:
+    """Without case, accents or outer spaces."""
+    return (text if text.isascii() else fold(text)).strip().lower()
+
+
 def words(text: str) -> list[str]:
     """Without case, accents or punctuation."""
-    found: list[str] = _WORD.findall(fold(text).lower())
-    return found
+    return text.translate(_WORD_CHARACTERS).split()
+
+
+class _WordCharacters(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = "".join(one if unicodedata.category(one)[0] in "LMN" else " " for one in fold(chr(code)).lower())
+        return self[code]
+
+
+_WORD_CHARACTERS = _WordCharacters()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 
 import numpy as np
 
@@ -10,15 +10,17 @@ from jawabu.checks.alignment.evidence import Evidence, Side
 from jawabu.checks.alignment.tables import Tables
 from jawabu.checks.alignment.vectors import Floats, Places
 
-_SURE = 7.0
+_SURE = 11.0
+_DOUBTFUL = 5.0
 _SURE_IF_THE_ANSWER_MOVED = 1.5
-_WORTH_A_CLOSER_LOOK = -1.0
-_MEANING = 0.8  # the score for each deviation of likeness
-_ROWS_AT_ONCE = 100
+_WORTH_A_CLOSER_LOOK = -0.2
+_MEANING = 0.45  # the score for each deviation of likeness
+_ROWS_AT_ONCE = 70
 _ALL_ORDERS_UP_TO = 5
 
 
-def choice_orders(tables: Tables, pairs: Mapping[int, int]) -> Iterator[tuple[int, tuple[int, ...]]]:
+def choice_orders(tables: Tables, pairs: Mapping[int, int]) -> Iterator[tuple[int, tuple[int, ...], bool]]:
+    """Each such row, its order, and whether that is sure."""
     ours = {row: tables.targets[row].texts[1:] for row in pairs}
     theirs = {row: tables.sources[slot].texts[1:] for row, slot in pairs.items()}
     rows = [row for row in pairs if len(ours[row]) == len(theirs[row]) > 1 and ours[row] != theirs[row]]
@@ -34,15 +36,19 @@ def choice_orders(tables: Tables, pairs: Mapping[int, int]) -> Iterator[tuple[in
             vocabulary.source.blends_of_parts([text for row in rows for text in theirs[row]], tables.theirs[1][slots])
         )
         for row in rows:
-            scores[row] += _MEANING * np.clip(own[owners == row] @ other[owners == row].T / vocabulary.unit, -1, 8)
+            scores[row] += _MEANING * np.clip(own[owners == row] @ other[owners == row].T / vocabulary.unit, 0, 7)
     for row in rows:
         order, gain = _best_order(scores[row])
         target, source = tables.targets[row], tables.sources[pairs[row]]
         moved = target.gold != source.gold and (target.gold, source.gold) in {
             (letter, source.options[at]) for letter, at in zip(target.options, order, strict=True)
         }
-        if gain > (_SURE_IF_THE_ANSWER_MOVED if moved else _SURE):
-            yield row, order
+        import os
+
+        if os.environ.get("GAINS"):
+            print(round(gain, 1), target.row, file=open(os.environ["GAINS"], "a"))
+        if gain > (_SURE_IF_THE_ANSWER_MOVED if moved else _DOUBTFUL):
+            yield row, order, moved or gain > _SURE
 
 
 def _surface_scores(ours: list[tuple[str, ...]], theirs: list[tuple[str, ...]]) -> Iterator[Floats]:
@@ -54,7 +60,7 @@ def _surface_scores(ours: list[tuple[str, ...]], theirs: list[tuple[str, ...]]) 
     for first in range(0, len(ours), _ROWS_AT_ONCE):
         own = edges[first : first + _ROWS_AT_ONCE + 1]
         table = evidence.scores(targets[own[0] : own[-1]], sources[own[0] : own[-1]])
-        for start, stop in zip(own, own[1:], strict=False):
+        for start, stop in pairwise(own):
             yield table[start - own[0] : stop - own[0], start - own[0] : stop - own[0]].copy()
 
 

@@ -54,8 +54,9 @@ def _gains(tables: Tables, table: Floats, slots: Places, column: int | None) -> 
     """For each row, how much better it is explained by a source nearby, by any other, or by none, than by its own."""
     rows = np.arange(len(slots))
     chosen = range(len(tables.names)) if column is None else [column]
+    identities = sum(tables.theirs[one] * len(tables.evidence.source.lengths) ** one for one in chosen)
     odds = np.exp(np.minimum(table, 40))
-    odds[np.logical_and.reduce([tables.theirs[one][slots][:, None] == tables.theirs[one] for one in chosen])] = 0
+    odds[identities[slots][:, None] == identities] = 0
     near = np.clip(slots[:, None] + np.arange(-_NEAR, _NEAR + 1), 0, table.shape[1] - 1)
     gains: Floats = np.log((odds[rows[:, None], near].mean(axis=1) + odds.mean(axis=1) + 1) / 3) - table[rows, slots]
     return gains + _COPY * np.logical_and.reduce([_is_copy(tables, slots, one) for one in chosen])

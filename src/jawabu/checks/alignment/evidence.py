@@ -18,6 +18,8 @@ from jawabu.checks.limits import MAX_COMPARED_CHARACTERS
 _FEWEST_FOR_LENGTHS = 15
 _FEWEST_FOR_VOCABULARY = 60
 _ODD_LENGTHS = 0.02  # the share of sound translations whose length says nothing
+_COUNTED_NUMBERS = 3
+_FOR_ADDED = -0.8
 _USUAL_SPREAD = 1.7  # of a length's logarithm, times the root of the length
 
 
@@ -29,13 +31,13 @@ class Side:
         self._places = {text: place for place, text in enumerate(distinct)}
         self.lengths = np.array([len(text.strip()) for text in distinct], np.float32)
         shortened = [text[:MAX_COMPARED_CHARACTERS] for text in distinct]
-        self._spellings = vectors.spelled(shortened)
-        self.sounds = vectors.sound_grams(self._spellings)
+        self._letters = vectors.Letters.of(shortened)
+        self.sounds = self._letters.sound_grams()
         self.numbers = vectors.number_vectors(shortened)
 
     @cached_property
     def grams(self) -> Sparse:
-        return vectors.spelling_grams(self._spellings)
+        return self._letters.spelling_grams()
 
     @cached_property
     def basis(self) -> Basis:
@@ -59,9 +61,10 @@ class Evidence:
     def scores(self, targets: Places, sources: Places) -> Floats:
         """A row for each of the target's texts, and a column for each of the source's."""
         (ours, rows), (theirs, columns) = (np.unique(places, return_inverse=True) for places in (targets, sources))
-        scores = self._lengths(ours, theirs) + self._numbers(ours, theirs)
+        scores = self._lengths(ours, theirs)
+        self._add_numbers(scores, ours, theirs)
         sound = np.clip(products(self._target_sounds[ours], self._source_sounds[theirs]) * 16 - 1.5, 0, 5)
-        scores += 0.6 * sound + self.vocabulary.scores(ours, theirs) if self.vocabulary else sound
+        scores += 0.6 * sound + self.vocabulary.scores[ours][:, theirs] if self.vocabulary else sound
         scores[self.target.lengths[ours] == 0] = 0
         scores[:, self.source.lengths[theirs] == 0] = 0
         return scores[rows][:, columns]
@@ -81,7 +84,9 @@ class Evidence:
     def learn_vocabulary(self, targets: Places, sources: Places) -> None:
         ours, theirs = self._one_to_one(targets, sources)
         if len(ours) >= _FEWEST_FOR_VOCABULARY:
-            self.vocabulary = Vocabulary(self.source.basis, self.target.grams, ours, theirs)
+            self.vocabulary = Vocabulary(
+                self.source.basis, Basis(self.target.grams, ours), ours, theirs, self.source.lengths
+            )
 
     def _one_to_one(self, targets: Places, sources: Places) -> tuple[Places, Places]:
         filled = (self.target.lengths[targets] > 0) & (self.source.lengths[sources] > 0)
@@ -100,16 +105,22 @@ class Evidence:
         found: Floats = np.log(_ODD_LENGTHS + density / chance)
         return found
 
-    def _numbers(self, ours: Places, theirs: Places) -> Floats:
+    def _add_numbers(self, scores: Floats, ours: Places, theirs: Places) -> None:
         own, other = self.target.numbers[ours], self.source.numbers[theirs]
-        rare = own.copy()
-        rare.data = np.log(len(self.source.lengths) / (self._counts[own.indices] + 1) + 1).astype(np.float32)
-        shared = products(own, other)
-        our_counts, their_counts = (np.diff(side.indptr).astype(np.float32) for side in (own, other))
-        lacking = np.minimum(their_counts - shared, 3) * float(np.log(1 - self._kept_numbers * 0.8))
-        added = np.minimum(our_counts[:, None] - shared, 3) * -0.8
-        found: Floats = np.minimum(0.8 * products(rare, other), 9) + lacking + added
-        return found
+        our_counts, their_counts = (np.diff(side.indptr) for side in (own, other))
+        for_lacking = np.log(1 - self._kept_numbers * 0.8)
+        scores += (np.minimum(their_counts, _COUNTED_NUMBERS) * for_lacking).astype(np.float32)
+        scores += (np.minimum(our_counts, _COUNTED_NUMBERS) * _FOR_ADDED).astype(np.float32)[:, None]
+        # A shared number is neither lacking nor added, and counts by its rarity, which is the imaginary part.
+        rare = own.astype(np.complex64)
+        rare.data += 1j * np.log(len(self.source.lengths) / (self._counts[own.indices] + 1) + 1)
+        shared = (rare @ other.T).tocoo()
+        gains = np.minimum(0.8 * shared.data.imag, 9)
+        for counts, cost in ((their_counts[shared.col], for_lacking), (our_counts[shared.row], _FOR_ADDED)):
+            gains += (
+                np.minimum(counts - shared.data.real, _COUNTED_NUMBERS) - np.minimum(counts, _COUNTED_NUMBERS)
+            ) * cost
+        scores[shared.row, shared.col] += gains
 
 
 def _steadiness(lengths: Floats) -> Floats:

@@ -29,3 +29,4 @@ class Lineup:
     """Rows in no order that could be followed, whose source is not known."""
     choice_orders: dict[int, tuple[int, ...]] = field(default_factory=dict)
     """Where choices were reordered: for each, its place among the source's."""
+    doubtful_orders: dict[int, tuple[int, ...]] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from jawabu.checks.alignment.choices import choice_orders
 from jawabu.checks.alignment.lineup import Lineup, Misfit
@@ -14,8 +15,16 @@ from jawabu.checks.alignment.verdicts import line_up_piece
 from jawabu.checks.limits import ALIGNED_AT_ONCE, ALIGNED_WHOLE, MAX_LOST_ROWS, TRACED_DISTANCE
 from jawabu.data.items import ChoiceItem, Item
 
+_LIBRARIES = ThreadpoolController()
+
 
 def line_up(sources: Sequence[Item], targets: Sequence[Item]) -> Lineup:
+    # The matrices are small. More threads would only wait for each other, and far longer on a busy machine.
+    with _LIBRARIES.limit(limits=1, user_api="blas"):
+        return _line_up(sources, targets)
+
+
+def _line_up(sources: Sequence[Item], targets: Sequence[Item]) -> Lineup:
     ours, theirs, by_id = _likely_orders(sources, targets)
     lineup = Lineup(extra=sorted(set(range(len(targets))) - set(ours)))
     is_short = max(len(ours), len(theirs)) <= ALIGNED_WHOLE
@@ -30,7 +39,8 @@ def line_up(sources: Sequence[Item], targets: Sequence[Item]) -> Lineup:
         tables = Tables([sources[at] for at in window], [targets[at] for at in rows], by_id)
         piece = line_up_piece(tables, expected)
         if isinstance(targets[0], ChoiceItem):
-            piece.choice_orders = dict(choice_orders(tables, piece.pairs))
+            for row, order, is_sure in choice_orders(tables, piece.pairs):
+                (lineup.choice_orders if is_sure else lineup.doubtful_orders)[rows[row]] = order
         _add(lineup, piece, rows, window)
         if piece.pairs and not piece.untraced:
             last = sorted(piece.pairs)[-9:]
@@ -61,7 +71,6 @@ def _has_ids(items: Sequence[Item]) -> bool:
 
 def _add(lineup: Lineup, piece: Lineup, rows: Sequence[int], window: Sequence[int]) -> None:
     lineup.pairs |= {rows[row]: window[slot] for row, slot in piece.pairs.items()}
-    lineup.choice_orders |= {rows[row]: order for row, order in piece.choice_orders.items()}
     lineup.extra += [rows[row] for row in piece.extra]
     lineup.untraced += [rows[row] for row in piece.untraced]
     for found in piece.misfits:

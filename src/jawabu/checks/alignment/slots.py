@@ -37,6 +37,8 @@ def find_slots(tables: Tables, expected: Places) -> tuple[Places, bool]:
     labels = _all_labels(tables, 1 - max(0.005, float(differing) / 3)) if differing < 0.5 else 0
     # Texts count for little here, so that a row whose text has slipped keeps the slot of its label.
     path = best_path(np.clip(tables.whole, -1, 2) + labels, start)
+    if _is_ragged(path) or (tables.differ(rows, path).mean() > 0.4 and np.median(tables.whole[rows, path]) < 1):
+        return _matched_one_by_one(tables), False
     return path, True
 
 

@@ -1,7 +1,7 @@
 """The scores of every row of a translation against every row of its source."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,14 +18,13 @@ class Tables:
         self.sources, self.targets = sources, targets
         self.names = list(columns(targets[0]))
         theirs, ours = (
-            [[columns(item)[name] for item in items] for name in self.names] for items in (sources, targets)
+            list(zip(*(columns(item).values() for item in items), strict=True)) for items in (sources, targets)
         )
         source = _source_side(tuple(text for texts in theirs for text in texts))
         self.evidence = Evidence(source, Side([text for texts in ours for text in texts]))
         self.theirs = [source.places(texts) for texts in theirs]
         self.ours = [self.evidence.target.places(texts) for texts in ours]
         """For each column, a number for each row's text. Equal texts have the same."""
-        self._texts: list[Floats] = []
 
         codes = {"": -1}
         self.source_labels, self.labels = (
@@ -35,15 +34,15 @@ class Tables:
         counts = np.bincount(self.source_labels + 1, minlength=len(codes))
         self._chances = (counts[self.labels + 1] + 1) / (len(sources) + 2)
 
-    @property
+    @cached_property
     def texts(self) -> list[Floats]:
         """A table for each column. Rows that share a text, such as a premise, share its score."""
-        if not self._texts:
-            for ours, theirs in zip(self.ours, self.theirs, strict=True):
-                self._texts.append(self.evidence.scores(ours, theirs) / _run_lengths(ours)[:, None])
-        return self._texts
+        return [
+            self.evidence.scores(ours, theirs) / _run_lengths(ours)[:, None]
+            for ours, theirs in zip(self.ours, self.theirs, strict=True)
+        ]
 
-    @property
+    @cached_property
     def whole(self) -> Floats:
         return sum(self.texts[1:], self.texts[0])
 
@@ -52,7 +51,8 @@ class Tables:
         pairs = np.concatenate([ours[rows] for ours in self.ours]), np.concatenate([one[slots] for one in self.theirs])
         self.evidence.learn_surface(*pairs)
         self.evidence.learn_vocabulary(*pairs)
-        self._texts = []
+        for stale in ("texts", "whole"):
+            vars(self).pop(stale, None)
 
     def label_scores(self, rows: Places, slots: Places, kept: float = 0.99) -> Floats:
         """`kept` is the share of translated rows that have their source's label. The places broadcast."""

@@ -2,71 +2,93 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from jawabu.checks.characters import LATIN_FOR
 from jawabu.text.folding import fold
 
 Floats = NDArray[np.float32]
 Places = NDArray[np.intp]
 Sparse = Any
 
-_COLUMNS = 2**17
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_BITS = 16
+_COLUMNS = 2**_BITS
+_MULTIPLIER = np.uint32(0x9E3779B1)
+_PRIME = 2**31 - 1
 _SPACE = ord(" ")
 _CONSONANTS = {letter: group[0] for group in ("bpvf", "td", "kcqg", "szxj", "lr", "m", "n") for letter in group.upper()}
 _LETTER_NAME = re.compile(r"(?:LETTER|SYLLABLE) (?:\w+ )*?(\w+)(?: WITH .*)?$")
 _DIGIT = re.compile(r"\d")
-_NUMBER = re.compile(r"[0-9]+(?:(?:[,.٬] ?| )[0-9]{3}(?![0-9]))*")
+_NUMBER = re.compile(r"\d+(?:(?:[,.٬] ?|\s)\d{3}(?!\d))*")
+_DROPPED = 0
 
 
-class _Spelling(dict[int, str]):
-    """A table for `str.translate` that keeps letters, without case or accents."""
+class Letters(NamedTuple):
+    """The characters of many texts in one array, with a space around each text."""
 
-    def __missing__(self, code: int) -> str:
-        self[code] = "".join(letter if letter.isalpha() else " " for letter in fold(chr(code)).lower())
-        return self[code]
+    codes: NDArray[np.uint32]
+    rows: NDArray[np.int32]
+    total: int
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Letters":
+        codes = np.frombuffer(f" {'  '.join(texts)} ".encode("utf-32-le", "replace"), np.uint32)
+        rows = np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) + 2 for text in texts])
+        return cls(codes, rows, len(texts))
+
+    def spelling_grams(self) -> Sparse:
+        return self._grams(_spelling_in_one_script)
+
+    def sound_grams(self) -> Sparse:
+        """Names and loanwords keep their consonants."""
+        return self._grams(_sound)
+
+    def _grams(self, convert: Callable[[int], int]) -> Sparse:
+        """The runs of four characters inside words, with a word's edges as characters."""
+        present = np.flatnonzero(np.bincount(self.codes))
+        table = np.zeros(present[-1] + 1, np.uint32)
+        table[present] = list(map(convert, present.tolist()))
+        codes = table[self.codes]
+        kept = codes != _DROPPED
+        codes, rows = codes[kept], self.rows[kept]
+        hashes = ((codes[:-3] * _MULTIPLIER + codes[1:-2]) * _MULTIPLIER + codes[2:-1]) * _MULTIPLIER + codes[3:]
+        inside = (codes[1:-2] != _SPACE) & (codes[2:-1] != _SPACE)
+        return _marked(rows[:-3][inside], hashes[inside], self.total)
 
 
-class _Sound(dict[int, str]):
-    """Keeps each consonant's class, which its Unicode name gives away in any script: BEH, BA and B are alike."""
-
-    def __missing__(self, code: int) -> str:
-        name = _LETTER_NAME.search(unicodedata.name(chr(code), ""))
-        self[code] = _CONSONANTS.get(name[1].removeprefix("E")[:1], "") if name else " "
-        return self[code]
+@cache
+def _spelling(code: int) -> int:
+    """The letter without case or accents."""
+    letter = fold(chr(code)).lower()[:1]
+    return _DROPPED if not letter else ord(letter) if letter.isalpha() else _SPACE
 
 
-_SPELLING, _SOUND = _Spelling(), _Sound()
+@cache
+def _spelling_in_one_script(code: int) -> int:
+    """A file may have a letter and its look-alike, from two keyboards."""
+    return _spelling(ord(LATIN_FOR.get(chr(code), chr(code))))
 
 
-def spelled(texts: Sequence[str]) -> list[str]:
-    return [text.translate(_SPELLING) for text in texts]
-
-
-def spelling_grams(spellings: Sequence[str]) -> Sparse:
-    return _grams(spellings, 4)
-
-
-def sound_grams(spellings: Sequence[str]) -> Sparse:
-    """Names and loanwords keep their consonants."""
-    return _grams([text.translate(_SOUND) for text in spellings], 4)
+@cache
+def _sound(code: int) -> int:
+    """A consonant's class, which its Unicode name gives away in any script: BEH, BA and B are alike."""
+    if (letter := _spelling(code)) in (_DROPPED, _SPACE):
+        return letter
+    name = _LETTER_NAME.search(unicodedata.name(chr(letter), ""))
+    return ord(_CONSONANTS.get(name[1].removeprefix("E")[:1], chr(_DROPPED))) if name else _SPACE
 
 
 def number_vectors(texts: Sequence[str]) -> Sparse:
     """Which runs of digits each text has. 1,500 and 1500 are the same."""
-    found = [_numbers(text) for text in texts]
-    rows = np.repeat(np.arange(len(texts)), [len(numbers) for numbers in found])
-    return _marked(rows, np.array([number for numbers in found for number in numbers], np.uint64), len(texts))
-
-
-def _numbers(text: str) -> set[int]:
-    runs = _NUMBER.findall(fold(text)) if _DIGIT.search(text) else ()
-    return {int(re.sub(r"\D", "", run)[:18]) for run in runs}
+    found = [(row, run) for row, text in enumerate(texts) if _DIGIT.search(text) for run in _NUMBER.findall(text)]
+    values = [int("".join(filter(str.isdecimal, run))[:18]) % _PRIME for _, run in found]
+    return _marked(np.array([row for row, _ in found], np.int32), np.array(values, np.uint32), len(texts))
 
 
 def rarities(grams: Sparse) -> Floats:
@@ -83,7 +105,7 @@ def weighted(grams: Sparse, weights: Floats) -> Sparse:
     """In rows of length 1."""
     vectors = sparse.csr_array((weights[grams.indices], grams.indices.copy(), grams.indptr.copy()), grams.shape)
     vectors.eliminate_zeros()
-    vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
+    vectors.data /= np.repeat(np.sqrt(vectors.power(2) @ np.ones(_COLUMNS, np.float32)), np.diff(vectors.indptr))
     return vectors
 
 
@@ -92,22 +114,9 @@ def products(first: Sparse, second: Sparse) -> Floats:
     return found
 
 
-def _grams(spellings: Sequence[str], size: int) -> Sparse:
-    """The runs of `size` characters inside words, with a word's edges as characters."""
-    joined = "".join(f" {text} " for text in spellings) + " " * size
-    codes = np.frombuffer(joined.encode("utf-32-le"), np.uint32).astype(np.uint64)
-    count = len(codes) - size
-    hashes, inside = np.zeros(count, np.uint64), np.ones(count, bool)
-    for place in range(size):
-        hashes = hashes * _MULTIPLIER + codes[place : place + count]
-        if 0 < place < size - 1:
-            inside &= codes[place : place + count] != _SPACE
-    rows = np.repeat(np.arange(len(spellings)), [len(text) + 2 for text in spellings])
-    return _marked(rows[inside], hashes[inside], len(spellings))
-
-
-def _marked(rows: Places, hashes: NDArray[np.uint64], total: int) -> Sparse:
-    columns = ((hashes * _MULTIPLIER) >> np.uint64(47)).astype(np.int32)
-    marks = sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), (total, _COLUMNS))
-    marks.data[:] = 1
-    return marks
+def _marked(rows: NDArray[np.int32], hashes: NDArray[np.uint32], total: int) -> Sparse:
+    cells = np.sort(rows.astype(np.int64) << _BITS | (hashes * _MULTIPLIER) >> (32 - _BITS))
+    cells = cells[np.diff(cells, prepend=-1) != 0]
+    starts = np.searchsorted(cells, np.arange(total + 1, dtype=np.int64) << _BITS).astype(np.int32)
+    columns = (cells & (_COLUMNS - 1)).astype(np.int32)
+    return sparse.csr_array((np.ones(len(cells), np.float32), columns, starts), (total, _COLUMNS))

@@ -15,7 +15,9 @@ from jawabu.checks.alignment.vectors import Floats, Places, Sparse, products
 _RIDGE = 1.0
 _LEVELS = np.array([-99, -1, -0.4, 0.2, 0.8, 1.5, 2.3, 3.3, 4.5, 6, 999], np.float32)  # in deviations of chance
 _STEPS = np.arange(-2, 8, 0.125)
-_SAMPLED_ROWS = 200
+_SAMPLED_ROWS = 150
+_LENGTH_CLASSES = (35, 70)  # characters
+_FEWEST_OF_A_CLASS = 30
 
 
 class Basis:
@@ -27,9 +29,11 @@ class Basis:
         self._words = words[known]
         self._places = np.full(grams.shape[0], -1)
         self._places[known] = np.arange(len(known))
-        factor, _ = lapack.spotrf(products(self._words, self._words) + _RIDGE * np.eye(len(known), dtype=np.float32))
-        upper, _ = lapack.spotri(factor)
-        self._inverse: Floats = upper + upper.T - np.diag(np.diag(upper))
+        likeness = products(self._words, self._words)
+        np.fill_diagonal(likeness, 1 + _RIDGE)
+        upper, _ = lapack.spotri(lapack.spotrf(likeness.T, overwrite_a=True)[0], overwrite_c=True)
+        self._inverse: Floats = upper.T + upper
+        np.fill_diagonal(self._inverse, upper.diagonal())
         blends = np.empty((grams.shape[0], len(known)), np.float32)
         blends[self._places < 0] = products(words[self._places < 0], self._words) @ self._inverse
         # A known text is blended from the others alone, or a wrong pair would vouch for itself.
@@ -39,7 +43,7 @@ class Basis:
 
     def blends_of_parts(self, parts: Sequence[str], wholes: Places) -> Floats:
         """Each part is blended without the text that it is taken from."""
-        words = vectors.weighted(vectors.spelling_grams(vectors.spelled(parts)), self._weights)
+        words = vectors.weighted(vectors.Letters.of(parts).spelling_grams(), self._weights)
         blends: Floats = products(words, self._words) @ self._inverse
         rows = np.flatnonzero(self._places[wholes] >= 0)
         own = self._places[wholes[rows]]
@@ -48,31 +52,39 @@ class Basis:
 
 
 class Vocabulary:
-    def __init__(self, source: Basis, target_grams: Sparse, ours: Places, theirs: Places) -> None:
-        """The source's basis has all its texts. `ours` translate `theirs`, or most of them do."""
-        self.source, self.target, self._shared = source, Basis(target_grams, ours), theirs
-        self._likeness = self.target.blends @ self.comparable(source.blends).T
+    def __init__(self, source: Basis, target: Basis, ours: Places, theirs: Places, lengths: Floats) -> None:
+        """The source's basis has all its texts, with these lengths. `ours` translate `theirs`, or most of them do."""
+        self.source, self.target, self._shared = source, target, theirs
+        likeness = target.blends @ self.comparable(source.blends).T
         sample = np.linspace(0, len(ours) - 1, min(len(ours), _SAMPLED_ROWS)).astype(np.intp)
-        chance = self._likeness[ours[sample]][:, theirs]
+        chance = likeness[ours[sample]][:, theirs]
         chance[np.arange(len(sample)), sample] = 0
         self.unit = float(chance.std()) or 1.0
-        among_true, by_chance = (
-            np.histogram(values / self.unit, _LEVELS)[0] for values in (self._likeness[ours, theirs], chance)
+        true, chance = likeness[ours, theirs] / self.unit, chance / self.unit
+        # A short text has few words to tell by, so each class of length gets its own scale.
+        classes = np.digitize(lengths, _LENGTH_CLASSES)
+        worth = np.concatenate(
+            [
+                _worth(true[own], chance[:, own]) if own.sum() >= _FEWEST_OF_A_CLASS else _worth(true, chance) * 0.7
+                for own in (classes[theirs] == one for one in range(len(_LENGTH_CLASSES) + 1))
+            ]
         )
-        shares = (by_chance + 1) / chance.size
-        worth = np.maximum.accumulate(np.log(among_true / len(ours) / shares + 0.02))
-        edges = np.clip(_LEVELS, -2, 8)
-        self._worth = np.interp(_STEPS, (edges[:-1] + edges[1:]) / 2, worth).astype(np.float32)
+        steps = np.clip(likeness * (8 / self.unit) + 16, 0, len(_STEPS) - 1).astype(np.int16)
+        self.scores: Floats = worth[steps + (classes * len(_STEPS)).astype(np.int16)]
 
     def comparable(self, source_blends: Floats) -> Floats:
         return source_blends[:, self._shared]
 
-    def scores(self, ours: Places, theirs: Places) -> Floats:
-        steps = (self._likeness[ours][:, theirs] / self.unit + 2) * 8
-        found: Floats = self._worth[np.clip(steps, 0, len(_STEPS) - 1).astype(np.intp)]
-        return found
+
+def _worth(true: Floats, chance: Floats) -> Floats:
+    """For each step of likeness, how much more often translations have it than other pairs."""
+    among_true, by_chance = (np.histogram(values, _LEVELS)[0] for values in (true, chance))
+    shares = (by_chance + 1) / chance.size
+    worth = np.maximum.accumulate(np.log((among_true / shares + 2) / (len(true) + 2) + 0.02))
+    edges = np.clip(_LEVELS, -2, 8)
+    return np.interp(_STEPS, (edges[:-1] + edges[1:]) / 2, worth).astype(np.float32)
 
 
 def _unit_rows(blends: Floats) -> Floats:
-    blends /= np.linalg.norm(blends, axis=1, keepdims=True) + 1e-9
+    blends /= np.sqrt(np.einsum("ij,ij->i", blends, blends))[:, None] + 1e-9
     return blends

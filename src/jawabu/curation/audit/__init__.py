@@ -3,15 +3,18 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from jawabu.checks import files as file_checks
+from jawabu.checks.alignment.lineup import Lineup
 from jawabu.checks.api import check_items
 from jawabu.checks.findings import Finding, merged
 from jawabu.checks.leaks import check_against, check_leaks
 from jawabu.checks.parallel import check_parallel, lined_up
 from jawabu.checks.rows import Parallel, odd_order, source_order
+from jawabu.checks.workers import results_of
 from jawabu.core.errors import UsageError
 from jawabu.core.progress import progress
 from jawabu.curation.audit.finding_files import SPLITS, Place
@@ -63,14 +66,15 @@ def _check(selection: Selection, sources: dict[Place, File]) -> tuple[Found, dic
     parallels: dict[Place, Parallel] = {}
     # The translations of one source follow each other, so that it is prepared once.
     ordered = sorted(selection.files, key=lambda file: sources.get(file.place, file).place.path)
-    with progress("Checking", len(ordered)) as advance:
-        for file in ordered:
-            own = found[file.place] = _by_itself(file)
-            if source := sources.get(file.place):
-                parallel = parallels[file.place] = lined_up(source.items, file.items)
-                own += check_parallel(parallel, source.writing, file.writing)
-            for other in _earlier_splits(file, selection.files):
-                own += check_leaks(file.items, other.items, other.place.split)
+    jobs = [partial(_check_file, file, sources.get(file.place), selection.files) for file in ordered]
+    with (
+        results_of(jobs, sum(len(file.items) for file in ordered)) as results,
+        progress("Checking", len(jobs)) as advance,
+    ):
+        for file, (findings, lineup) in zip(ordered, results, strict=True):
+            found[file.place] = findings
+            if lineup:
+                parallels[file.place] = Parallel(sources[file.place].items, file.items, lineup)
             advance(1)
     for source in selection.sources:
         translations = {place: parallel for place, parallel in parallels.items() if sources[place] is source}
@@ -86,10 +90,20 @@ def _check(selection: Selection, sources: dict[Place, File]) -> tuple[Found, dic
     return found, parallels
 
 
+def _check_file(file: File, source: File | None, files: Sequence[File]) -> tuple[list[Finding], Lineup | None]:
+    found = _by_itself(file)
+    for other in _earlier_splits(file, files):
+        found += check_leaks(file.items, other.items, other.place.split)
+    if source is None:
+        return found, None
+    parallel = lined_up(source.items, file.items)
+    return found + check_parallel(parallel, source.writing, file.writing), parallel.lineup
+
+
 def _by_itself(file: File) -> list[Finding]:
     found = check_items(file.items, file.writing)
     explained = {row for finding in found if finding.check in _EXPLAINS_A_SLIP for row in finding.rows}
-    unread = [(item, slip) for item, slip in file.slips if item.row not in explained or not item.texts[1:]]
+    unread = [(item, slip) for item, slip in file.slips if item.row not in explained]
     return found + merged(file_checks.unreadable_row(unread))
 
 

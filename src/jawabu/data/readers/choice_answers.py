@@ -44,10 +44,9 @@ def read_answers(rows: Sequence[Row], column: str, choices: Sequence[Sequence[st
     covered = [sum(position is not None for position in convention) for convention in zip(*readings, strict=True)]
     if rows[0].slips is not None and max(covered) > _NEARLY_ALL * legible:
         legible = max(covered)  # the few others are the faults to be found
-    if covered[0] == legible:
+    conventions = [index for index, count in enumerate(covered) if count == legible]
+    if 0 in conventions:
         conventions = [0]  # letters are the documented form, even where the choices are letters too
-    else:
-        conventions = [index for index, count in enumerate(covered) if count == legible]
     return [_letter(*answer, conventions) for answer in zip(rows, written, readings, strict=True)]
 
 
@@ -79,7 +78,8 @@ def _read(answer: str, choices: Sequence[str]) -> _Readings:
 
     letter = _LETTER.fullmatch(unicodedata.normalize("NFKC", answer).strip())
     number = cell_whole_number(answer)
-    matching = [position for position, choice in enumerate(choices) if _comparable(choice) == _comparable(answer)]
+    text = _comparable(answer)
+    matching = [position for position, choice in enumerate(choices) if _comparable(choice) == text]
     return _Readings(
         letter=within(_POSITIONS.get(letter[1].upper())) if letter else None,
         text=matching[0] if len(matching) == 1 else None,

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from jawabu.data.tables.cells import is_blank
 
+_LONGEST_NAME = 60
+
 
 class Header(NamedTuple):
     position: int
@@ -34,6 +36,9 @@ def find_header(rows: Sequence[Sequence[object]], expected: Set[str]) -> Header:
     widths = [named_width(row) for row in rows]
     rows_of_width = Counter(width for width in widths if width > 1)
     usual_width = max(rows_of_width, key=lambda width: (rows_of_width[width], width), default=0)
-    names = [len(expected & {column_key(cell) for cell in row if isinstance(cell, str)}) for row in rows]
+    names = [
+        len(expected & {column_key(cell) for cell in row if isinstance(cell, str) and len(cell) <= _LONGEST_NAME})
+        for row in rows
+    ]
     position = max(range(len(rows)), key=lambda index: (names[index], widths[index] >= usual_width))
     return Header(position, (names[position], rows_of_width[widths[position]]))

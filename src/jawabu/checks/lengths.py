@@ -1,0 +1,43 @@
+"""Checks of whether a translation is as long as its source makes one expect."""
+
+from collections.abc import Iterator
+from math import log
+
+from jawabu.checks.findings import Hit, check
+from jawabu.checks.pairs import Pair, is_ended, steadiness
+from jawabu.checks.parts import field_name, is_choice
+
+_SHORTEST = 20  # characters of a source whose length says anything
+_DOUBTFUL, _CERTAIN = 6.5, 11.0  # natural logarithms of the odds
+
+
+def _short_texts(pair: Pair) -> Iterator[tuple[str, float, bool]]:
+    """Each field that is too short, with its share of the expected length, and whether it was certainly cut."""
+    habits = pair.habits
+    for field, theirs, ours in pair.texts:
+        if len(theirs) < _SHORTEST or len(ours) > 0.75 * len(theirs) * habits.length:
+            continue
+        share = len(ours.strip()) / (len(" ".join(theirs.split())) * habits.length)
+        odds = (log(share) * steadiness(theirs) / habits.spread) ** 2 / 2
+        is_open = not is_ended(ours)
+        stops_early = is_open and is_ended(theirs)
+        if stops_early:
+            odds -= log(habits.open_choices if is_choice(field) else habits.open_sentences)
+        if share < 0.7 and odds > _DOUBTFUL + 2 * (not is_open) + 2 * is_choice(field):
+            yield field, share, stops_early and share < 0.55 and odds > _CERTAIN + 2 * (len(theirs) < 60)
+
+
+@check("cut-off", "error", "Translate the rest.")
+def cut_off(pair: Pair) -> Iterator[Hit]:
+    """A text stops in mid-sentence, at about half of its expected length or less."""
+    for field, share, is_cut in _short_texts(pair):
+        if is_cut:
+            yield pair.hit(f"{field_name(field)} stops at {share:.0%} of its expected length", field)
+
+
+@check("too-short", "warning", "See whether part of the source is left out.")
+def too_short(pair: Pair) -> Iterator[Hit]:
+    """A text is much shorter than this translator's others would suggest."""
+    for field, share, is_cut in _short_texts(pair):
+        if not is_cut:
+            yield pair.hit(f"{field_name(field)} has {share:.0%} of its expected length", field)
