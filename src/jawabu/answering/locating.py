@@ -21,7 +21,7 @@ def locate(answer: str, passages: Sequence[str], language: str) -> list[Place]:
     rule = Arabic(language)
 
     def words(text: str) -> list[tuple[str, int, int]]:
-        return [(" ".join(rule.words(word[0])), *word.span()) for word in _WORD.finditer(text)]
+        return [(" ".join(rule.words(word[0])), word.start(), word.end()) for word in _WORD.finditer(text)]
 
     wanted = [word for word, *_ in words(answer[:_LONGEST_ANSWER])]
     runs = []

@@ -35,8 +35,8 @@ class Signs(NamedTuple):
     """The logarithm of its number of words."""
 
 
-# From benchmarks/fit_sentence_weights.py.
-WEIGHTS = Signs(stems=1.0, untitled=1.0, trigrams=1.0, passage=0.5, number=0.2, place=0.1, rank=-0.2, length=-0.1)
+# From benchmarks/fit_sentence_weights.py, rounded.
+WEIGHTS = Signs(stems=3.0, untitled=3.4, trigrams=3.7, passage=0.15, number=1.35, place=0.45, rank=-3.9, length=-0.75)
 _LEAST_TRIGRAMS = 0.3  # of a sentence whose passage has no stem of the question
 
 

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,9 @@ SPAN_WORDS = 14  # as in the readers of Mozannar et al. (2019), which the paper 
 _DELIVERED_TOGETHER = 32
 # Text taken from Wikipedia often lacks the space after a full stop, where a footnote or a paragraph's end was.
 _RUN_TOGETHER = regex.compile(r"(?<=[\p{L}\p{M}]{3}[)»]?[.!?؟]|\d{4}\.)(?=\p{Arabic}{2}|\p{Lu}\p{Ll})")
+_LONGEST_SENTENCE = 60
+_SHORTEST_CLAUSE = 10
+_CLAUSE_END = regex.compile(r"(?<=[،؛,;]\s)(?![^()]{0,200}\))")
 _WORD = regex.compile(r"\S+")
 
 
@@ -60,13 +64,30 @@ def sentence_places(passages: Sequence[str]) -> list[Place]:
     for position, passage in enumerate(passages):
         start = 0
         for whole, space in split_sentences(passage):
-            for sentence in _RUN_TOGETHER.split(whole):
+            for sentence in (part for one in _RUN_TOGETHER.split(whole) for part in _clauses(one)):
                 if any(map(str.isalnum, sentence)):
                     lead = len(sentence) - len(sentence.lstrip())
                     places.append((position, start + lead, start + len(sentence.rstrip())))
                 start += len(sentence)
             start += len(space)
     return places
+
+
+def _clauses(sentence: str) -> list[str]:
+    """Arabic joins with commas what other languages write as sentences, so a very long one is cut at them."""
+    words = len(sentence.split())
+    if words <= _LONGEST_SENTENCE:
+        return [sentence]
+    wanted = words / ceil(words / _LONGEST_SENTENCE)
+    parts, held = [""], 0
+    for clause in _CLAUSE_END.split(sentence):
+        size = len(clause.split())
+        if held + size / 2 > wanted and min(held, words) >= _SHORTEST_CLAUSE:
+            parts.append("")
+            held = 0
+        parts[-1] += clause
+        held, words = held + size, words - size
+    return parts
 
 
 class Spans(NamedTuple):
@@ -83,7 +104,7 @@ class Spans(NamedTuple):
         places: list[Place] = []
         room: list[int] = []
         for position, start, end in sentence_places(passages):
-            own = [(position, *word.span()) for word in _WORD.finditer(passages[position], start, end)]
+            own = [(position, word.start(), word.end()) for word in _WORD.finditer(passages[position], start, end)]
             places += own
             room += range(len(own), 0, -1)
         sizes = np.arange(1, min(longest or SPAN_WORDS, max(room, default=0)) + 1)

@@ -53,6 +53,8 @@ def without_reasoning(reply: str) -> str:
 
 def without_markup(text: str) -> str:
     """Plain lines, none of them empty."""
+    if not text or text.isalnum():  # most replies are one letter or word
+        return text
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))

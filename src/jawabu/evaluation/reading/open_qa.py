@@ -30,8 +30,9 @@ class OpenQuestions:
         """`opening` holds the options of `Index.open`. Answers that were `made_elsewhere` need no passages."""
         _check(settings)
         self._settings, self._opening, self._progress = settings, opening, progress
-        options = {"revision": settings.data_revision, "question_set": settings.question_set}
-        (self._source,) = open_sources(settings.tasks, settings.data, translated=False, **options)
+        (self._source,) = open_sources(
+            settings.tasks, settings.data, revision=settings.data_revision, question_set=settings.question_set
+        )
         self._rankings = _rankings_file(settings)
         self._index = open_index(settings.index, opening) if settings.index else None
         has_passages = self._index is not None or self._rankings is not None
