@@ -192,7 +192,7 @@ def answer_with(index, settings, db):
             answerer = jawabu.Answerer(model, **options)
             answerers.callback(answerer.close)
             live = LiveIndex(index.path.resolve())
-            settings.JAWABU_LIBRARY = Library(live, answerer, has_model=model is not None, per_minute=per_minute)
+            settings.JAWABU_LIBRARY = Library(live, answerer, per_minute=per_minute)
 
         answer_with()
         yield answer_with

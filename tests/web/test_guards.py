@@ -52,7 +52,9 @@ def test_one_person_on_loopback_needs_no_account(listen, host):
 def test_every_route_but_the_ways_in_is_closed(listen, reason):
     if "account" in reason:
         User.objects.create(username="amina", is_active=reason == "account")
-    client = listen(**{"address": {"host": "0.0.0.0"}, "public url": {"public_url": "http://a.example"}}.get(reason, {}))
+    client = listen(
+        **{"address": {"host": "0.0.0.0"}, "public url": {"public_url": "http://a.example"}}.get(reason, {})
+    )
     headers = {"X-Forwarded-For": "192.0.2.1"} if reason == "proxy" else {}
     assert {*routes()} > OPEN_ROUTES
     for path in map(path_of, {*routes()} - OPEN_ROUTES):

@@ -39,6 +39,7 @@ def serve(
     public_url = None if public_url is None else origin(public_url)
     setup_django("jawabu serve")
     from django.core.management import call_command
+    from django.urls import reverse
 
     from jawabu.web.listener import bind, http_server
     from jawabu.web.runs.folder import RunsFolder
@@ -56,10 +57,11 @@ def serve(
             live_index = LiveIndex(folder, **local)
             answerer = Answerer(model, base_url=base_url, api_key_env=api_key_env, dtype=dtype, cache=cache, **local)
             resources.enter_context(closing(answerer))
-            library = Library(live_index, answerer, has_model=model is not None, per_minute=questions_per_minute)
+            library = Library(live_index, answerer, per_minute=questions_per_minute)
             library.warm_up()
         _configure(address, JAWABU_LIBRARY=library, JAWABU_RUNS=runs_folder and RunsFolder(runs_folder))
         call_command("clearsessions")
+        reverse("home")  # imports every view, which the first request would wait for
         remember_url(address.url)
         _warn_of(address)
         server = http_server(listening, https=address.is_https)

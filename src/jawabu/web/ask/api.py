@@ -15,6 +15,7 @@ from ninja.errors import HttpError, ValidationError
 from ninja.utils import check_csrf
 
 from jawabu.core.errors import JawabuError
+from jawabu.core.limits import MAX_QUESTION_CHARACTERS
 from jawabu.core.version import __version__
 from jawabu.web.accounts.gate import bearer_secret
 from jawabu.web.ask.schemas import Answer, Found, Health, Problem, Question
@@ -45,15 +46,15 @@ api = NinjaAPI(title="jawabu", version=__version__, urls_namespace="api", openap
 @api.post("/ask", response={200: Answer} | _PROBLEMS, operation_id="ask", summary="Answer a question")
 def ask(request: HttpRequest, body: Question) -> HttpResponse:
     """Replies as `jawabu ask --json` does."""
-    answer = _library(request).ask(request, body.question, body.top_k, retriever=body.retriever, where=body.where)
-    return _json(answer.to_json())
+    library = _library(request, body)
+    return _json(library.ask(request, body.question, body.top_k, retriever=body.retriever, where=body.where).to_json())
 
 
 @api.post("/search", response={200: Found} | _PROBLEMS, operation_id="search", summary="Find passages")
 def search(request: HttpRequest, body: Question) -> HttpResponse:
     """Replies as `jawabu search --json` does."""
-    top_k = body.top_k or _SEARCH_TOP_K
-    return _json(_library(request).search(request, body.question, top_k, retriever=body.retriever, where=body.where))
+    library, top_k = _library(request, body), body.top_k or _SEARCH_TOP_K
+    return _json(library.search(request, body.question, top_k, retriever=body.retriever, where=body.where))
 
 
 @api.get("/health", response={200: Health, 503: Problem}, operation_id="health", summary="Check the server")
@@ -80,10 +81,8 @@ def _too_many(request: HttpRequest, error: TooManyError) -> HttpResponse:
 @api.exception_handler(ValidationError)
 def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     # A location starts with "body" and the parameter's name.
-    problems = [(".".join(map(str, one["loc"][2:]))[:100] or "body", one) for one in error.errors[:10]]
-    if any(place == "question" and one["type"] == "string_too_long" for place, one in problems):
-        return question_too_long(request)
-    return refusal(request, 422, " ".join(f"{place}: {one['msg']}." for place, one in problems))
+    problems = ((".".join(map(str, one["loc"][2:]))[:100] or "body", one["msg"]) for one in error.errors[:10])
+    return refusal(request, 422, " ".join(f"{place}: {message}." for place, message in problems))
 
 
 def api_urls() -> tuple[list[Any], str, str]:
@@ -95,8 +94,10 @@ def api_urls() -> tuple[list[Any], str, str]:
     return routes, app, namespace
 
 
-def _library(request: HttpRequest) -> "Library":
+def _library(request: HttpRequest, body: Question) -> "Library":
     _refuse_other_sites(request)
+    if len(body.question) > MAX_QUESTION_CHARACTERS:
+        raise HttpError(413, question_too_long())
     library: Library | None = settings.JAWABU_LIBRARY
     if library is None:
         raise HttpError(404, _("This server has no index. Start it with --index."))

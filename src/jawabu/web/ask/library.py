@@ -5,10 +5,12 @@ import threading
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.http import HttpRequest
 
+from jawabu.answering.answerer import Answer, Answerer
+from jawabu.answering.readers import DEFAULT_READER
 from jawabu.core.errors import JawabuError
 from jawabu.models.options import ModelOptions
 from jawabu.retrieval.collection import Collection
@@ -18,9 +20,7 @@ from jawabu.web import limits
 from jawabu.web.ask.fields import Fields, fields_of
 from jawabu.web.base.rates import Queue, RateLimit, TooManyError, client_address
 
-if TYPE_CHECKING:
-    from jawabu.answering.answerer import Answer, Answerer
-
+_LEXICAL_READERS = (DEFAULT_READER, "baseline:tfidf")
 _log = logging.getLogger("jawabu")
 
 
@@ -34,6 +34,9 @@ class Edition:
     @cached_property
     def fields(self) -> Fields:
         return fields_of(self._collection)
+
+    def sample_question(self) -> str:
+        return " ".join(segment.field(0, "text")[:200] for segment in self._collection.segments[:1]).strip()
 
 
 class LiveIndex:
@@ -68,20 +71,23 @@ class LiveIndex:
 
 
 class Library:
-    def __init__(
-        self, index: LiveIndex, answerer: "Answerer", *, has_model: bool = False, per_minute: int | None = None
-    ) -> None:
+    def __init__(self, index: LiveIndex, answerer: Answerer, *, per_minute: int | None = None) -> None:
         self.current = index.current
-        self.model_name = answerer.name if has_model else None
+        self.model_name = None if answerer.name == DEFAULT_READER else answerer.name
+        self.is_costly = answerer.name not in _LEXICAL_READERS
         self._answerer = answerer
-        usual = limits.MODEL_QUESTIONS_PER_MINUTE if has_model else limits.QUESTIONS_PER_MINUTE
+        usual = limits.MODEL_QUESTIONS_PER_MINUTE if self.is_costly else limits.QUESTIONS_PER_MINUTE
         self._rate = RateLimit(per_minute or usual, 60)
-        self._model_queue = Queue(limits.MAX_WAITING_FOR_MODEL, limits.MAX_WAITING_FOR_MODEL) if has_model else None
+        self._model_queue = Queue(limits.MAX_WAITING_FOR_MODEL, limits.MAX_WAITING_FOR_MODEL)
 
     def warm_up(self) -> None:
         """So that a missing model stops the command, and the first question waits for nothing."""
         self._answerer.load()
-        self.current().index.search("jawabu 1 2 3")
+        edition = self.current()
+        if question := edition.sample_question():
+            edition.index.search(question)
+            if not self.is_costly:
+                self._answerer.ask(edition.index, question)
 
     def search(self, request: HttpRequest, question: str, top_k: int, **how: Any) -> dict[str, Any]:
         self._count(request)
@@ -89,9 +95,9 @@ class Library:
         passages = index.search(question, top_k, **how)
         return {"passages": [one.to_json() | {"matches": index.matches(one.text, question)} for one in passages]}
 
-    def ask(self, request: HttpRequest, question: str, top_k: int | None, **how: Any) -> "Answer":
+    def ask(self, request: HttpRequest, question: str, top_k: int | None, **how: Any) -> Answer:
         self._count(request)
-        with self._model_queue.turn() if self._model_queue else nullcontext():
+        with self._model_queue.turn() if self.is_costly else nullcontext():
             return self._answerer.ask(self.current().index, question, top_k=top_k, **how)
 
     def _count(self, request: HttpRequest) -> None:

@@ -39,7 +39,7 @@ def reference_page(request: HttpRequest) -> HttpResponse:
 
 def _description(request: HttpRequest) -> Json:
     """Whoever reads it without a login needs no token either."""
-    description: Json = dict(api.get_openapi_schema())
+    description: Json = dict(api.get_openapi_schema(path_prefix="/api/"))
     for methods in description["paths"].values():
         if operation := methods.get("post"):
             for status, meaning in REFUSALS.items():

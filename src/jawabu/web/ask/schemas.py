@@ -18,7 +18,9 @@ def _whole(value: object) -> object:
 class Question(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    question: str = Field(min_length=1, max_length=MAX_QUESTION_CHARACTERS, description="In the index's language.")
+    question: str = Field(
+        min_length=1, description=f"In the index's language. Past {MAX_QUESTION_CHARACTERS:,} characters, it gets 413."
+    )
     top_k: Annotated[StrictInt, Field(ge=1, le=MAX_TOP_K), BeforeValidator(_whole)] | None = Field(
         None, description=f"How many passages, from 1 to {MAX_TOP_K}. By default, as many as the command takes."
     )

@@ -41,7 +41,7 @@ def ask_page(request: HttpRequest) -> HttpResponse:
         return render(request, "ask/no_index.html")
     question, conditions = request.GET.get("q", "").strip(), _conditions(request)
     if len(question) > MAX_QUESTION_CHARACTERS:
-        return question_too_long(request)
+        return refusal(request, 413, question_too_long())
     if len(conditions) > MAX_CONDITIONS or any(len(one) > MAX_CONDITION_CHARACTERS for one in conditions):
         return refusal(request, 413, _("There are too many filters, or one is too long."))
     edition = library.current()
@@ -57,7 +57,7 @@ def ask_page(request: HttpRequest) -> HttpResponse:
     }
     status = 200
     # A link on another site fills the form in, but cannot spend the model's time or money.
-    if question and not (library.model_name and request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")):
+    if question and not (library.is_costly and request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")):
         from jawabu.web.ask.sources import sources_of
 
         try:
@@ -69,9 +69,8 @@ def ask_page(request: HttpRequest) -> HttpResponse:
     return render(request, "ask/ask.html", context, status=status)
 
 
-def question_too_long(request: HttpRequest) -> HttpResponse:
-    message = _("A question may have up to %(count)s characters.")
-    return refusal(request, 413, message % {"count": f"{MAX_QUESTION_CHARACTERS:,}"})
+def question_too_long() -> str:
+    return _("A question may have up to %(count)s characters.") % {"count": f"{MAX_QUESTION_CHARACTERS:,}"}
 
 
 def explained(request: HttpRequest, error: JawabuError) -> tuple[int, str]:
@@ -81,7 +80,7 @@ def explained(request: HttpRequest, error: JawabuError) -> tuple[int, str]:
     _log.warning(error)
     if request.user.is_anonymous or request.user.is_superuser:
         return 502, str(error)
-    return 502, _("The server failed. Its log has the details.")
+    return 502, _("The model failed. An administrator can see why.")
 
 
 def _conditions(request: HttpRequest) -> list[str]:

@@ -1,0 +1,111 @@
+"""How quickly `jawabu serve` answers 16 clients at once on the reference pool, and how quickly it refuses.
+
+Each client sends its next question as soon as it has a reply, over a connection that it keeps. The clients run on the
+same machine, and each has an account and a token. No question is asked twice of one route.
+"""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlencode
+
+import numpy as np
+import psutil
+from measuring import JAWABU, ROOT, SHARED, machine, measure, print_header, print_row, require
+
+sys.path.append(str(ROOT / "tests"))
+from postgres import running_postgres
+from serving import Served
+
+TARGET_MILLISECONDS = 300
+
+
+def request_for(route, question):
+    if route.startswith("/api/"):
+        return "POST", route, json.dumps({"question": question})
+    return "GET", f"{route}?{urlencode({'q': question})}", None
+
+
+def load(port, tokens, requests):
+    """Each reply's status and milliseconds, and the replies a second."""
+
+    def client(number):
+        headers = {"Authorization": f"Bearer {tokens[number]}", "Accept-Encoding": "gzip"}
+        replies = []
+        with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+            for request in requests[number :: len(tokens)]:
+                started = time.perf_counter()
+                connection.request(*request, headers)
+                reply = connection.getresponse()
+                reply.read()
+                replies.append((reply.status, 1000 * (time.perf_counter() - started)))
+        return replies
+
+    started = time.perf_counter()
+    with ThreadPoolExecutor(len(tokens)) as pool:
+        replies = [reply for own in pool.map(client, range(len(tokens))) for reply in own]
+    return replies, len(replies) / (time.perf_counter() - started)
+
+
+def report(name, port, tokens, requests, expected):
+    replies, rate = load(port, tokens, requests)
+    statuses, milliseconds = zip(*replies, strict=True)
+    errors = Counter(status for status in statuses if status != expected)
+    median, high, highest = np.percentile(milliseconds, [50, 95, 100])
+    print_row(name, len(replies), dict(errors) or 0, *(f"{one:.0f}" for one in (rate, median, high, highest)))
+    return not errors and high <= TARGET_MILLISECONDS
+
+
+def make_tokens(count):
+    from jawabu.web import users
+
+    return [users.create_token(users.create_user(f"client{n}", "three quiet herons")["name"]) for n in range(count)]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pool", type=Path, help="the output of make_pool.py; by default it is made")
+    parser.add_argument("--clients", type=int, default=16)
+    parser.add_argument("--postgresql", action="store_true", help="in place of SQLite")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        os.environ["JAWABU_HOME"] = str(folder)
+        os.environ["JAWABU_DATABASE_URL"] = stack.enter_context(running_postgres(True)) if options.postgresql else ""
+        pool = options.pool or folder / "pool"
+        if not options.pool:
+            require(SHARED / "tools" / "make_pool.py")
+            measure(sys.executable, SHARED / "tools" / "make_pool.py", pool)
+        measure(JAWABU, "index", pool / "corpus.tsv", "--lang", "ara", "--out", folder / "index")
+        lines = (pool / "questions.jsonl").read_text(encoding="utf-8").splitlines()
+        questions = [json.loads(line)["question"] for line in lines]
+        tokens = make_tokens(options.clients)
+
+        print(f"{machine()}. {options.clients} clients; load average before them {os.getloadavg()[0]:.1f}.\n")
+        print_header("request", "replies", "errors", "a second", "median ms", "95% within ms", "slowest ms")
+        passed = []
+        with Served("--index", folder / "index") as server:
+            for route in ("/api/ask", "/api/search", "/ask/"):
+                requests = [request_for(route, question) for question in questions]
+                passed.append(report(f"`{route}`", server.port, tokens, requests, 200))
+            requests = [request_for("/api/ask", "a" * 2_000_000)] * 160
+            passed.append(report("2 MB, refused with 413", server.port, tokens, requests, 413))
+            megabytes = psutil.Process(server.process.pid).memory_info().rss / 1e6
+        with Served("--index", folder / "index", "--questions-per-minute", 1) as server:
+            requests = [request_for("/api/ask", question) for question in questions]
+            load(server.port, tokens, requests[: len(tokens)])
+            passed.append(report("past the rate, refused with 429", server.port, tokens, requests, 429))
+    print(f"\nThe server held {megabytes:.0f} MB.")
+    return None if all(passed) else f"there were errors, or more than 5% took over {TARGET_MILLISECONDS} ms"
+
+
+if __name__ == "__main__":
+    sys.exit(main())
