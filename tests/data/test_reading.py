@@ -96,6 +96,7 @@ def test_answers_in_a_cell(tmp_path, cell, answers, starts):
     ("header", "cells", "expected"),
     [
         ("answer answer_start", ("is", "12.0"), (("is",), (12,))),
+        ("answer answer_start", ("is", "NaN"), (("is",), (None,))),
         ("text answer_start", ("is", 12), (("is",), (12,))),
         ("answers.text answers.answer_start", ("['is', 'big']", "[12 24]"), (("is", "big"), (12, 24))),
         ("answer1 answer2", ("is", "big"), (("is", "big"), (None, None))),

@@ -68,8 +68,8 @@ def split_data(
             warnings.append(
                 f"{name} has {share:.0f}% of the items, not {wanted[name]:.0f}%, since articles stay whole."
             )
-    untitled = {item.context for item in file.reading_items if not item.title.strip()}
-    if len(untitled) == len(groups):
+    untitled = not any(item.title.strip() for item in file.reading_items)
+    if untitled and len({item.context for item in file.reading_items}) == len(groups):
         warnings.append("There are no titles, so each passage counts as an article. Add titles to join them.")
     for warning in (warnings := list(dict.fromkeys(warnings))):
         _log.warning(warning)

@@ -52,7 +52,7 @@ def main(root, pairs):
     }.items():
         loaded = comet.load_from_checkpoint(save_model(root / name, model))
         scores[name] = loaded.predict(rows, batch_size=16, gpus=0, num_workers=0, progress_bar=False).scores
-    print(json.dumps(scores))
+    json.dump(scores, sys.stdout)
 
 
 if __name__ == "__main__":

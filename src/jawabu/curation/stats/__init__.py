@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from jawabu.data.items import ReadingItem, RetrievalItem
 
 QA_KINDS = ("reading", "open-qa")
 
+_Files = Sequence[tuple[Place, DataFile]]
 _log = logging.getLogger("jawabu")
 
 
@@ -64,22 +65,13 @@ def data_stats(
                 f"entity types are counted in questions and answers, not in {kind} items", "Leave out --ner."
             )
         tagger = None if ner is None else Tagger(ner, device)
-        splits, wholes = [], []
-        for code in dict.fromkeys(_language(place, file) for place, file in zip(places, files, strict=True)):
-            own = [(place, file) for place, file in zip(places, files, strict=True) if _language(place, file) == code]
-            names = Counter(place.split for place, _ in own)
-            parts = [
-                summarise(file.items, code, place.split if names[place.split] == 1 else str(place.path), place.path)
-                for place, file in own
-            ]
-            items = [item for _, file in own for item in file.items]
-            whole = summarise(items, code, "all") if parts[1:] else replace(parts[0], split="all", path=None)
-            if tagger:
-                questions = [item for item in items if isinstance(item, ReadingItem | RetrievalItem)]
-                whole = replace(whole, entities=_entities(tagger, questions))
-                warnings += tagger.warnings(code)
-            splits += parts
-            wholes.append(whole)
+        by_language: dict[str, list[tuple[Place, DataFile]]] = {}
+        for place, file in zip(places, files, strict=True):
+            by_language.setdefault(_language(place, file), []).append((place, file))
+        splits, wholes = _summaries(by_language)
+        if tagger:
+            wholes = [replace(whole, entities=_entities(tagger, by_language[whole.language])) for whole in wholes]
+            warnings += [warning for code in by_language for warning in tagger.warnings(code)]
     warnings += [f"{file.path}: {note}" for file in files for note in file.notes]
     indexes = _difficulty_indexes(files)
     if indexes[1:]:
@@ -119,7 +111,25 @@ def _language(place: Place, file: DataFile) -> str:
     return "ara" if 2 * sum("ء" <= letter <= "ي" for letter in letters) > len(letters) else UNNAMED
 
 
-def _entities(tagger: Tagger, items: Sequence[ReadingItem | RetrievalItem]) -> dict[str, EntityCounts]:
+def _summaries(by_language: Mapping[str, _Files]) -> tuple[list[Summary], list[Summary]]:
+    """Those of the files, and those of the languages."""
+    splits: list[Summary] = []
+    wholes = []
+    with progress_of("Measuring", sum(len(own) + 1 for own in by_language.values())) as advance:
+        for code, own in by_language.items():
+            names = Counter(place.split for place, _ in own)
+            for place, file in own:
+                name = place.split if names[place.split] == 1 else str(place.path)
+                splits.append(summarise(file.items, code, name, place.path))
+                advance(1)
+            items = [item for _, file in own for item in file.items]
+            wholes.append(summarise(items, code, "all") if own[1:] else replace(splits[-1], split="all", path=None))
+            advance(1)
+    return splits, wholes
+
+
+def _entities(tagger: Tagger, files: _Files) -> dict[str, EntityCounts]:
+    items = [item for _, file in files for item in file.items if isinstance(item, ReadingItem | RetrievalItem)]
     return {
         "questions": tagger.count([item.question for item in items]),
         "answers": tagger.count([item.answers[0] for item in items if item.answers]),

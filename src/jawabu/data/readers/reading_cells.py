@@ -7,7 +7,6 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
-from jawabu.data.readers.ids import cell_id
 from jawabu.data.tables.cells import CellError, cell_text, is_blank, quoted
 from jawabu.data.tables.header import column_key
 from jawabu.data.tables.lists import cell_list
@@ -28,6 +27,7 @@ _NO_ANSWER = frozenset(
         ),
     )
 )
+_NO_OFFSET = ("null", "none", "nan", "na", "n/a", "<na>", "-")
 _REMEDY = 'Write one answer, a list of them, or {"text": ["..."], "answer_start": [0]}.'
 
 
@@ -122,10 +122,10 @@ def _as_list(value: object) -> list[object]:
 
 
 def _offset(value: object) -> int | None:
-    if is_blank(value) or value in ("null", "None"):
+    """pandas and spreadsheets write 34 as 34.0 or 3.4E+01, and a missing number as a word."""
+    if is_blank(value) or (text := cell_text(value).strip()).casefold() in _NO_OFFSET:
         return None
-    try:
-        return int(cell_id(value).removesuffix(".0"))
-    except ValueError:
-        cause = f"holds the offset {quoted(value)}, which is not a whole number"
-        raise CellError(cause, "Count characters from 0.") from None
+    with suppress(ValueError):
+        if (number := float(text)).is_integer():
+            return int(number)
+    raise CellError(f"holds the offset {quoted(text)}, which is not a whole number", "Count characters from 0.")

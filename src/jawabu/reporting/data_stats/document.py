@@ -51,7 +51,7 @@ def _counts(stats: DataStats) -> Section:
         return {unit: summary.n, **summary.counts, **summary.labels}
 
     note = " ".join(f"Easy means found by {index}." for index in stats.difficulty_indexes)
-    parts: list[Part] = [_table("Counts", stats, by_split(stats), counts, note)]
+    parts: list[Part] = [_table(f"{unit.capitalize()} by split", stats, by_split(stats), counts, note)]
     charted = stats.splits if len(stats.languages) == 1 or stats.kind in QA_KINDS else stats.languages
     labels = list(dict.fromkeys(label for summary in charted for label in summary.labels))
     for title, names in (_TYPES | {"Labels": labels}).items():
