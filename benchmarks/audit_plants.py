@@ -89,6 +89,8 @@ def wrong_item(rows, sources, at, random):
 
 def swapped_texts(rows, sources, at, random):
     other = elsewhere(rows, at, random)
+    if rows[at].gold == rows[other].gold:  # that would only be another order
+        return []
     rows[at], rows[other] = with_texts_of(rows[at], rows[other]), with_texts_of(rows[other], rows[at])
     return [at, other]
 

@@ -1,6 +1,6 @@
 """Runs the checks of a translated file against its source."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from jawabu.checks import rows, translations
 from jawabu.checks.api import check_pair
@@ -22,14 +22,17 @@ _ROW_CHECKS = (
 )
 
 
-def lined_up(sources: Sequence[Item], targets: Sequence[Item]) -> Parallel:
+def lined_up(sources: Sequence[Item], targets: Sequence[Item], *, quick: bool = False) -> Parallel:
+    """`quick` learns a vocabulary only where lengths, numbers and names raise a doubt, and so misses more."""
     from jawabu.checks.alignment.pieces import line_up  # SciPy is slow to import
 
-    return Parallel(sources, targets, line_up(sources, targets))
+    return Parallel(sources, targets, line_up(sources, targets, quick))
 
 
-def check_parallel(parallel: Parallel, source_language: Writing | str, language: Writing | str) -> list[Finding]:
-    """Only what needs the source. A row that holds the wrong text is not compared further."""
+def check_parallel(
+    parallel: Parallel, source_language: Writing | str, language: Writing | str, only: Container[int] | None = None
+) -> list[Finding]:
+    """What needs the source. A row that holds the wrong text is not compared further, nor one outside `only`."""
     found = [finding for check in _ROW_CHECKS for finding in check(parallel)]
     if parallel.is_misaligned:
         return found
@@ -38,8 +41,8 @@ def check_parallel(parallel: Parallel, source_language: Writing | str, language:
     doubtful = {row for misfit in parallel.misfits("doubtful") for row in misfit.rows}
     compared: list[Finding] = []
     for row, slot in parallel.slots.items():
-        if row in parallel.lineup.pairs or row in doubtful:
-            source, target = parallel.sources[slot], parallel.targets[row]
+        source, target = parallel.sources[slot], parallel.targets[row]
+        if (row in parallel.lineup.pairs or row in doubtful) and (only is None or target.row in only):
             order = translations.plain_order(source, target) or parallel.lineup.choice_orders.get(row, ())
             compared += check_pair(
                 Pair(source, target, *languages, habits, order, parallel.lineup.doubtful_orders.get(row, ()))

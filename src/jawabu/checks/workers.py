@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -26,6 +27,7 @@ def results_of(jobs: Sequence[Callable[[], T]], rows: int) -> Iterator[Iterator[
     if workers < 2:
         yield (job() for job in jobs)
         return
+    import_module("jawabu.checks.alignment.pieces")  # once, and not in each worker
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (jobs,))
     try:
         yield pool.map(_run, range(len(jobs)))

@@ -43,10 +43,6 @@ def choice_orders(tables: Tables, pairs: Mapping[int, int]) -> Iterator[tuple[in
         moved = target.gold != source.gold and (target.gold, source.gold) in {
             (letter, source.options[at]) for letter, at in zip(target.options, order, strict=True)
         }
-        import os
-
-        if os.environ.get("GAINS"):
-            print(round(gain, 1), target.row, file=open(os.environ["GAINS"], "a"))
         if gain > (_SURE_IF_THE_ANSWER_MOVED if moved else _DOUBTFUL):
             yield row, order, moved or gain > _SURE
 

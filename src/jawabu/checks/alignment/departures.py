@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jawabu.checks.alignment.paths import runs, stretches
+from jawabu.checks.alignment.paths import Flags, runs, stretches
 from jawabu.checks.alignment.slots import NONE
 from jawabu.checks.alignment.tables import Tables
 from jawabu.checks.alignment.vectors import Floats, Places
 
 _NOTICED = 6.0  # the evidence that a stretch needs
 _NEAR = 25  # rows
-_COPY = 5.0  # for a text that another row has too, though their sources differ
-_EDGE = 6  # rows by which a shifted block may be longer than it first seemed
+_COPY = 6.0  # for a text that another row has too, though their sources differ
+_TELLING_LENGTH = 15  # characters of such a text
+_USUAL_SLIPS = (-3, -2, -1, 1, 2, 3)
+_FOR_A_SLIP = 2.5
+_EDGE = 40  # rows by which a shifted block may be longer than it first seemed
 
 
 @dataclass(frozen=True)
@@ -28,17 +31,27 @@ class Departure:
 
 
 def find_departures(tables: Tables, slots: Places) -> Iterator[Departure]:
-    views: dict[int | None, Floats] = {None: tables.whole}
-    if tables.texts[1:]:
-        views |= dict(enumerate(tables.texts))
+    texts = tables.texts_given(slots)
+    views: dict[int | None, Floats] = {None: sum(texts[1:], texts[0])}
+    if texts[1:]:
+        views |= dict(enumerate(texts))
     gains = {column: _gains(tables, table, slots, column) for column, table in views.items()}
+    slips = {
+        column: [_slip_gains(table, slots, offset, np.arange(len(slots))) for offset in _USUAL_SLIPS]
+        for column, table in views.items()
+    }
+    flags = [stretches(gain, _NOTICED) for gain in gains.values()]
+    flags += [stretches(gain, _NOTICED + _FOR_A_SLIP) for own in slips.values() for gain in own]
     done = 0
-    for run in runs(np.logical_or.reduce([stretches(gain, _NOTICED) for gain in gains.values()])):
+    for run in runs(np.logical_or.reduce(flags)):
         if not (rows := np.arange(max(run.start, done), run.stop)).size:
             continue
-        evidence = {column: float(gain[rows].sum()) for column, gain in gains.items()}
+        evidence = {
+            column: float(max(gain[rows].sum(), *(slip[rows].sum() - _FOR_A_SLIP for slip in slips[column])))
+            for column, gain in gains.items()
+        }
         column = max(evidence, key=evidence.__getitem__)
-        if column is not None and (tables.whole - views[column])[rows, slots[rows]].sum() < 0:
+        if column is not None and views[None][rows, slots[rows]].sum() < views[column][rows, slots[rows]].sum():
             column = None  # the rest of the row does not vouch for the slot either
         table = views[column]
         if shift := _shift(table, slots, rows, done):
@@ -59,16 +72,29 @@ def _gains(tables: Tables, table: Floats, slots: Places, column: int | None) -> 
     odds[identities[slots][:, None] == identities] = 0
     near = np.clip(slots[:, None] + np.arange(-_NEAR, _NEAR + 1), 0, table.shape[1] - 1)
     gains: Floats = np.log((odds[rows[:, None], near].mean(axis=1) + odds.mean(axis=1) + 1) / 3) - table[rows, slots]
-    return gains + _COPY * np.logical_and.reduce([_is_copy(tables, slots, one) for one in chosen])
+    return gains + _COPY * np.sum([_is_copy(tables, slots, one) for one in chosen], axis=0, dtype=np.float32)
 
 
-def _is_copy(tables: Tables, slots: Places, column: int) -> list[bool]:
-    """Whether a row with quite another source has the same text, and a better claim to it."""
-    ours, table = tables.ours[column], tables.texts[column]
-    own = table[np.arange(len(slots)), slots]
+def _is_copy(tables: Tables, slots: Places, column: int) -> Flags:
+    """Whether rows with another source have the same text, and a better claim to it: they are more, or fit better."""
+    ours, theirs = tables.ours[column], tables.theirs[column][slots]
+    own = tables.texts[column][np.arange(len(slots)), slots]
+    _, pairs, counts = np.unique(
+        ours * len(tables.evidence.source.lengths) + theirs, return_inverse=True, return_counts=True
+    )
+    claims = np.bincount(pairs, own)[pairs] + 2 * counts[pairs]
     best = np.full(ours.max() + 1, -np.inf)
-    np.maximum.at(best, ours, np.where(tables.evidence.target.lengths[ours] > 0, own, -np.inf))
-    return list((own < 0.5) & (best[ours] > np.maximum(own + 1, 0)))
+    np.maximum.at(best, ours, claims)
+    found: Flags = (best[ours] > claims + 1) & (own < 2) & (tables.evidence.target.lengths[ours] >= _TELLING_LENGTH)
+    return found
+
+
+def _slip_gains(table: Floats, slots: Places, offset: int, rows: Places) -> Floats:
+    """How much better each of these rows fits the source that is `offset` rows from its slot."""
+    moved = slots[rows] + offset
+    there = np.where(_inside(moved, table), table[rows, np.clip(moved, 0, table.shape[1] - 1)], 0)
+    gains: Floats = there - table[rows, slots[rows]]
+    return gains
 
 
 def _shift(table: Floats, slots: Places, rows: Places, earliest: int) -> tuple[Places, int] | None:
@@ -82,15 +108,14 @@ def _shift(table: Floats, slots: Places, rows: Places, earliest: int) -> tuple[P
     if not offset or totals.max() < max(np.log(abs(offset)) + 4, (table[rows].max(axis=1) - np.log(width)).sum()):
         return None
     wider = np.arange(max(earliest, rows[0] - _EDGE), min(len(slots), rows[-1] + 1 + _EDGE))
-    moved = slots[wider] + offset
-    there = np.where(_inside(moved, table), table[wider, np.clip(moved, 0, width - 1)], 0)
-    blocks = runs(stretches(there - table[wider, slots[wider]], 2 * _NOTICED / 3))
-    if not blocks or (there[np.isin(wider, rows)] > 0).mean() < 0.6:
+    blocks = runs(stretches(_slip_gains(table, slots, offset, wider), 2 * _NOTICED / 3))
+    blocks = [block for block in blocks if wider[block.start] <= rows[-1] and wider[block.stop - 1] >= rows[0]]
+    if not blocks or (_slip_gains(table, slots, offset, rows) + table[rows, slots[rows]] > 0).mean() < 0.55:
         return None
     return np.arange(min(wider[blocks[0].start], rows[0]), max(wider[blocks[-1].stop - 1], rows[-1]) + 1), offset
 
 
-def _inside(places: Places, table: Floats) -> np.typing.NDArray[np.bool_]:
+def _inside(places: Places, table: Floats) -> Flags:
     return (places >= 0) & (places < table.shape[1])
 
 

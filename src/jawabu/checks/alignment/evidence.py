@@ -6,6 +6,7 @@ and the vocabulary that the file's own rows teach.
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -26,9 +27,13 @@ _USUAL_SPREAD = 1.7  # of a length's logarithm, times the root of the length
 class Side:
     """The different texts of one language."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        distinct = list(dict.fromkeys(texts))
+    def __init__(self, *columns: Sequence[str]) -> None:
+        """The rows that share their first text form a group."""
+        distinct = list(dict.fromkeys(chain(*columns)))
         self._places = {text: place for place, text in enumerate(distinct)}
+        self.groups = np.empty(len(distinct), np.intp)
+        for column in reversed(columns):
+            self.groups[self.places(column)] = self.places(columns[0])
         self.lengths = np.array([len(text.strip()) for text in distinct], np.float32)
         shortened = [text[:MAX_COMPARED_CHARACTERS] for text in distinct]
         self._letters = vectors.Letters.of(shortened)
@@ -41,7 +46,7 @@ class Side:
 
     @cached_property
     def basis(self) -> Basis:
-        return Basis(self.grams, np.arange(len(self.lengths)))
+        return Basis(self.grams, np.arange(len(self.lengths)), self.groups)
 
     def places(self, texts: Sequence[str]) -> Places:
         return np.array([self._places[text] for text in texts], np.intp)
@@ -85,7 +90,7 @@ class Evidence:
         ours, theirs = self._one_to_one(targets, sources)
         if len(ours) >= _FEWEST_FOR_VOCABULARY:
             self.vocabulary = Vocabulary(
-                self.source.basis, Basis(self.target.grams, ours), ours, theirs, self.source.lengths
+                self.source.basis, Basis(self.target.grams, ours, self.target.groups), ours, theirs, self.source.lengths
             )
 
     def _one_to_one(self, targets: Places, sources: Places) -> tuple[Places, Places]:

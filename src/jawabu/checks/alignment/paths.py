@@ -35,6 +35,9 @@ def best_path(scores: Floats, start: int) -> Places:
 
 def stretches(gains: Floats, cost: float) -> Flags:
     """The stretches of rows that gain most in sum, if each stretch has this cost."""
+    sums = np.concatenate([[0], np.cumsum(gains)])
+    if (sums - np.minimum.accumulate(sums)).max() <= cost:
+        return np.zeros(len(gains), bool)
     outside, inside = 0.0, -np.inf
     choices = []
     for gain in gains.tolist():

@@ -18,13 +18,13 @@ from jawabu.data.items import ChoiceItem, Item
 _LIBRARIES = ThreadpoolController()
 
 
-def line_up(sources: Sequence[Item], targets: Sequence[Item]) -> Lineup:
+def line_up(sources: Sequence[Item], targets: Sequence[Item], quick: bool) -> Lineup:
     # The matrices are small. More threads would only wait for each other, and far longer on a busy machine.
     with _LIBRARIES.limit(limits=1, user_api="blas"):
-        return _line_up(sources, targets)
+        return _line_up(sources, targets, quick)
 
 
-def _line_up(sources: Sequence[Item], targets: Sequence[Item]) -> Lineup:
+def _line_up(sources: Sequence[Item], targets: Sequence[Item], quick: bool) -> Lineup:
     ours, theirs, by_id = _likely_orders(sources, targets)
     lineup = Lineup(extra=sorted(set(range(len(targets))) - set(ours)))
     is_short = max(len(ours), len(theirs)) <= ALIGNED_WHOLE
@@ -36,9 +36,12 @@ def _line_up(sources: Sequence[Item], targets: Sequence[Item]) -> Lineup:
         rows, window = ours[start:stop], theirs[first : stop + offset + margin]
         expected = np.arange(start, stop) + offset - first
         expected[expected >= len(window)] = NONE
-        tables = Tables([sources[at] for at in window], [targets[at] for at in rows], by_id)
+        tables = Tables([sources[at] for at in window], [targets[at] for at in rows], by_id=by_id, quick=quick)
         piece = line_up_piece(tables, expected)
-        if isinstance(targets[0], ChoiceItem):
+        if quick and (piece.misfits or piece.untraced):
+            tables = Tables(tables.sources, tables.targets, by_id=by_id, quick=False)
+            piece = line_up_piece(tables, expected)
+        if isinstance(targets[0], ChoiceItem) and not quick:
             for row, order, is_sure in choice_orders(tables, piece.pairs):
                 (lineup.choice_orders if is_sure else lineup.doubtful_orders)[rows[row]] = order
         _add(lineup, piece, rows, window)

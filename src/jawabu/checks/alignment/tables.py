@@ -13,15 +13,15 @@ from jawabu.data.items import Item
 
 
 class Tables:
-    def __init__(self, sources: Sequence[Item], targets: Sequence[Item], by_id: bool) -> None:
-        """With `by_id`, the id serves as the label of an item that has none."""
-        self.sources, self.targets = sources, targets
+    def __init__(self, sources: Sequence[Item], targets: Sequence[Item], *, by_id: bool, quick: bool) -> None:
+        """With `by_id`, the id serves as the label of an item that has none. `quick` learns no vocabulary."""
+        self.sources, self.targets, self.quick = sources, targets, quick
         self.names = list(columns(targets[0]))
         theirs, ours = (
             list(zip(*(columns(item).values() for item in items), strict=True)) for items in (sources, targets)
         )
-        source = _source_side(tuple(text for texts in theirs for text in texts))
-        self.evidence = Evidence(source, Side([text for texts in ours for text in texts]))
+        source = _source_side(*theirs)
+        self.evidence = Evidence(source, Side(*ours))
         self.theirs = [source.places(texts) for texts in theirs]
         self.ours = [self.evidence.target.places(texts) for texts in ours]
         """For each column, a number for each row's text. Equal texts have the same."""
@@ -46,11 +46,20 @@ class Tables:
     def whole(self) -> Floats:
         return sum(self.texts[1:], self.texts[0])
 
+    def texts_given(self, slots: Places) -> list[Floats]:
+        """As `texts`, but rows share a score only if their slots share their text too."""
+        return [
+            table
+            * (_run_lengths(ours) / _run_lengths(ours * len(self.evidence.source.lengths) + theirs[slots]))[:, None]
+            for table, ours, theirs in zip(self.texts, self.ours, self.theirs, strict=True)
+        ]
+
     def learn(self, rows: Places, slots: Places) -> None:
         """That these rows translate those of the source, or most of them do."""
         pairs = np.concatenate([ours[rows] for ours in self.ours]), np.concatenate([one[slots] for one in self.theirs])
         self.evidence.learn_surface(*pairs)
-        self.evidence.learn_vocabulary(*pairs)
+        if not self.quick:
+            self.evidence.learn_vocabulary(*pairs)
         for stale in ("texts", "whole"):
             vars(self).pop(stale, None)
 
@@ -68,9 +77,9 @@ class Tables:
 
 
 @lru_cache(maxsize=1)
-def _source_side(texts: tuple[str, ...]) -> Side:
+def _source_side(*columns: tuple[str, ...]) -> Side:
     """One source serves all its translations."""
-    return Side(texts)
+    return Side(*columns)
 
 
 def _run_lengths(places: Places) -> Floats:

@@ -4,7 +4,7 @@ A text is written as a blend of the other texts of its language, by ridge regres
 translation is then much the same blend of their translations.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.linalg import lapack
@@ -23,7 +23,8 @@ _FEWEST_OF_A_CLASS = 30
 class Basis:
     """The texts of which others are blended."""
 
-    def __init__(self, grams: Sparse, known: Places) -> None:
+    def __init__(self, grams: Sparse, known: Places, groups: Places) -> None:
+        """Texts with the same number in `groups` belong together, such as a premise and its hypotheses."""
         self._weights = vectors.rarities(grams)
         words = vectors.weighted(grams, self._weights)
         self._words = words[known]
@@ -36,9 +37,11 @@ class Basis:
         np.fill_diagonal(self._inverse, upper.diagonal())
         blends = np.empty((grams.shape[0], len(known)), np.float32)
         blends[self._places < 0] = products(words[self._places < 0], self._words) @ self._inverse
-        # A known text is blended from the others alone, or a wrong pair would vouch for itself.
-        blends[known] = -self._inverse
-        blends[known, np.arange(len(known))] = 0
+        # A known text is blended without its group, or texts that went astray together would vouch for each other.
+        for members in _members(groups[known]):
+            own = members[:, :, None], members[:, None, :]
+            blends[known[members]] = -np.linalg.inv(self._inverse[own]) @ self._inverse[members]
+            blends[known[own[0]], own[1]] = 0
         self.blends = _unit_rows(blends)
 
     def blends_of_parts(self, parts: Sequence[str], wholes: Places) -> Floats:
@@ -74,6 +77,13 @@ class Vocabulary:
 
     def comparable(self, source_blends: Floats) -> Floats:
         return source_blends[:, self._shared]
+
+
+def _members(groups: Places) -> Iterator[Places]:
+    """For each size of group, a row for each group of that size."""
+    order = np.argsort(groups, kind="stable")
+    _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
+    return (order[starts[sizes == size, None] + np.arange(size)] for size in np.unique(sizes))
 
 
 def _worth(true: Floats, chance: Floats) -> Floats:

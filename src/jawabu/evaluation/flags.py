@@ -1,0 +1,118 @@
+"""The audit's quick checks, on the items that a run is about to score."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from jawabu.checks.api import check_items
+from jawabu.checks.findings import CHECKS
+from jawabu.checks.parallel import check_parallel, lined_up
+from jawabu.checks.workers import results_of
+from jawabu.core.errors import JawabuError, UsageError
+from jawabu.data.items import Dataset, Item, RetrievalItem
+from jawabu.data.sources import Source
+from jawabu.evaluation.records import Flags, Result
+from jawabu.evaluation.settings import PIVOT, Settings
+
+_REASONS_GIVEN = 3
+
+
+class Checked(NamedTuple):
+    dataset: Dataset
+    items: tuple[Item, ...]
+    """Those to score."""
+    flags: Flags
+    notices: tuple[str, ...]
+
+
+def checked(
+    source: Source,
+    datasets: Sequence[Dataset],
+    chosen: Sequence[tuple[Item, ...]],
+    settings: Settings,
+    *,
+    in_english: bool = False,
+) -> list[Checked]:
+    """`chosen` has the scored items of each data set. With --exclude-flagged, one with no sound item is left out."""
+    english = _english(source, datasets, settings.split)
+    jobs = [
+        partial(_errors, dataset, items, english, PIVOT if in_english else dataset.language)
+        for dataset, items in zip(datasets, chosen, strict=True)
+    ]
+    with results_of(jobs, sum(map(len, chosen))) as results:
+        errors = list(results)
+    lost = [one.language for one, items, own in zip(datasets, chosen, errors, strict=True) if len(own) == len(items)]
+    if not settings.exclude_flagged:
+        lost = []
+    elif lost and len(lost) == len(datasets):
+        reasons = reasons_of(_flags(errors[0], excluded=False))
+        raise UsageError(f"--exclude-flagged leaves no row of {source.task}: {reasons}", "See: jawabu audit")
+    notices = (f"{source.task}: every row has an error in {', '.join(lost)}, which is left out.",) * bool(lost)
+    return [
+        Checked(
+            dataset,
+            tuple(item for item in items if not (settings.exclude_flagged and item.row in own)),
+            _flags(own, excluded=settings.exclude_flagged),
+            notices,
+        )
+        for dataset, items, own in zip(datasets, chosen, errors, strict=True)
+        if dataset.language not in lost
+    ]
+
+
+def _english(source: Source, datasets: Sequence[Dataset], split: str) -> Sequence[Item]:
+    """What the others translate. A run does not fail for the lack of it."""
+    if not datasets or isinstance(datasets[0].items[0], RetrievalItem):
+        return ()
+    for dataset in datasets:
+        if dataset.language == PIVOT:
+            return dataset.items
+    with suppress(JawabuError):
+        if PIVOT in (source.languages(split) or ()):
+            return source.load(PIVOT, split).items
+    return ()
+
+
+def _errors(dataset: Dataset, items: Sequence[Item], english: Sequence[Item], language: str) -> dict[int, set[str]]:
+    """By row, the checks that it fails."""
+    rows = {item.row for item in items}
+    found = check_items(items, language)
+    if english and dataset.language != PIVOT:
+        found += check_parallel(lined_up(english, dataset.items, quick=True), PIVOT, language, rows)
+    errors: dict[int, set[str]] = {}
+    for finding in found:
+        if finding.severity == "error":
+            for row in rows if finding.spoils_file else rows.intersection(finding.rows):
+                errors.setdefault(row, set()).add(finding.check)
+    return errors
+
+
+def _flags(errors: Mapping[int, set[str]], *, excluded: bool) -> Flags:
+    checks = Counter(name for names in errors.values() for name in sorted(names))
+    return Flags(rows=len(errors), checks=dict(checks.most_common()), excluded=excluded)
+
+
+def reasons_of(flags: Flags) -> str:
+    """The commonest in words, and the next by name."""
+    first, *others = flags.checks
+    summary = CHECKS[first].summary.removesuffix(".")
+    rest = ", ".join(f"{name} {flags.checks[name]:,}" for name in others[: _REASONS_GIVEN - 1])
+    return f"{first} {flags.checks[first]:,} ({summary[0].lower()}{summary[1:]}){f', {rest}' * bool(rest)}"
+
+
+def flag_warnings(results: Sequence[Result]) -> list[str]:
+    """Of one task: a line for each marked language, and one that counts the rest."""
+    flagged = {(result.language, result.flags.rows): result for result in results if result.flags.rows}.values()
+    lines = [
+        f"‡ {one.language}: the data has errors in {one.flags.rows:,} of {one.asked:,} scored rows: {reasons_of(one.flags)}."
+        for one in flagged
+        if one.faulty
+    ]
+    if counts := ", ".join(f"{one.language} {one.flags.rows:,}" for one in flagged if not one.faulty):
+        fate = "left out" if results[0].flags.excluded else "scored like the others"
+        lines.append(f"rows with errors in the data are {fate}: {counts}.")
+    if lines and not results[0].flags.excluded:
+        lines[-1] += " jawabu audit lists them, and --exclude-flagged leaves them out."
+    return lines
