@@ -28,6 +28,9 @@ def eval_command(
     split: Annotated[str, items("Default: test.")] = "test",
     limit: options.Limit = None,
     sample: Annotated[int | None, items("N seeded rows, the same items in every language.", metavar="N")] = None,
+    exclude_flagged: Annotated[
+        bool, items("Leave out the rows in which the data has errors.", "--exclude-flagged")
+    ] = False,
     prompt: Annotated[list[str] | None, prompts("A built-in name, a Jinja file, or all. Repeatable.")] = None,
     system: Annotated[str | None, prompts("A system message.")] = None,
     shots: Annotated[list[str] | None, prompts("A number, or paper for 5, 5 and 8. Repeatable.", metavar="N")] = None,

@@ -58,6 +58,7 @@ def evaluate(  # type: ignore[misc]
     split: str = "test",
     limit: int | None = None,
     sample: int | None = None,
+    exclude_flagged: bool = False,
     prompt: PathName | Iterable[PathName] | None = None,
     system: str | None = None,
     shots: int | str | Iterable[int | str] = 0,
@@ -112,6 +113,7 @@ def evaluate(  # type: ignore[misc]
         split=split,
         limit=limit,
         sample=sample,
+        exclude_flagged=exclude_flagged,
         prompts=several(prompt),
         system=system or "",
         shots=words(shots) or ("0",),
@@ -264,6 +266,8 @@ def _evaluate_retrieval(
 ) -> Run:
     if options.dry_run:
         raise UsageError("--dry-run counts what a hosted model would be sent, and retrieval sends nothing")
+    if settings.exclude_flagged:
+        raise UsageError("--exclude-flagged is not for retrieval, whose questions are not checked", "Leave it out.")
     return execute_retrieval(plan_retrieval(settings, model, _opening(options), progress=progress), settings, writer)
 
 

@@ -70,4 +70,5 @@ def average(cells: Mapping[str, Result], languages: Sequence[str], scores: Score
         metrics={name: average_interval([scores[part.cell][name] for part in parts]) for name in shared},
         incomplete=any(cells[code].incomplete for code in languages),
         chance=round(fmean(chances), 6) if chances else None,
+        faulty=any(part.faulty for part in parts),
     )

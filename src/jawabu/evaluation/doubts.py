@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
+from jawabu.evaluation.flags import flag_warnings
 from jawabu.evaluation.records import Cell, ItemRecord, Result
 
 _UNKNOWN_SHARE = 0.1
@@ -73,4 +74,4 @@ class Doubts:
             lines.append(f"the score does not differ from chance in {codes}.")
         if codes := where(lambda result: result.cell in self._one_answer):
             lines.append(f"the model gives nearly every item the same answer in {codes}.")
-        return lines
+        return lines + flag_warnings(results)

@@ -11,7 +11,8 @@ from jawabu.core.hashing import digest
 from jawabu.data.items import Dataset, Item
 from jawabu.data.sources import Source, holds_translations, open_sources
 from jawabu.evaluation import selection
-from jawabu.evaluation.records import Cell, ItemRecord
+from jawabu.evaluation.flags import checked
+from jawabu.evaluation.records import Cell, Flags, ItemRecord
 from jawabu.evaluation.settings import GENERATE, LOGLIKELIHOOD, NO_PROMPT, PIVOT, PUBLISHED, TRANSLATE_TEST, Settings
 from jawabu.models.base import Model
 from jawabu.models.requests import (
@@ -50,6 +51,7 @@ class CellPlan:
     failures: Mapping[str, str] = field(default_factory=dict)
     """By id, why an item could not be translated."""
     prompted: bool = True
+    flags: Flags = field(default_factory=Flags)
 
     @property
     def awaits_translation(self) -> bool:
@@ -143,6 +145,8 @@ class CellPlan:
         }
         if not self.prompted:
             del conditions["prompt"], conditions["shots"]
+        if self.flags.excluded:
+            conditions["flagged"] = "excluded"
         if self.translator:
             conditions["translator"] = self.translator
         if self.settings.system:
@@ -171,7 +175,8 @@ def _cells_of_setting(setting: str, settings: Settings) -> Iterator[CellPlan]:
         if setting == TRANSLATE_TEST and not published and "und" in languages:
             raise UsageError("a translator must be told the file's language", "Name it with --lang.")
         datasets = [source.load(language, settings.split) for language in languages]
-        for dataset, items in zip(datasets, selection.choose_items(datasets, settings), strict=True):
+        chosen = selection.choose_items(datasets, settings)
+        for dataset, items, flags, notices in checked(source, datasets, chosen, settings, in_english=published):
             sets = shot_sets(source, dataset, items, settings, published=published)
             for (seed, shots), template in product(sets, templates[source.kind]):
                 yield CellPlan(
@@ -188,7 +193,8 @@ def _cells_of_setting(setting: str, settings: Settings) -> Iterator[CellPlan]:
                     items=items,
                     shots=shots,
                     origin=dataset.origin,
-                    notices=(source.notice,) if source.notice else (),
+                    notices=(*filter(None, [source.notice]), *notices),
+                    flags=flags,
                     settings=settings,
                     translator=PUBLISHED if published else "",
                 )

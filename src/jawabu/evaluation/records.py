@@ -7,6 +7,7 @@ from jawabu.metrics.intervals import Estimate
 
 Outcome = Literal["correct", "wrong", "unparsed", "truncated", "refused", "failed"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+FAULTY_SHARE = 0.02
 GROUPS = ("answerable", "unanswerable", "concise", "elaborate", "easy", "difficult", "retrieved", "not retrieved")
 Miss = Literal["retrieval", "reading"]
 
@@ -108,6 +109,17 @@ class Group:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Flags:
+    """The rows of a cell in which the audit's quick checks find errors."""
+
+    rows: int = 0
+    checks: dict[str, int] = field(default_factory=dict)
+    """The rows that fail each check, the most first."""
+    excluded: bool = False
+    """They were not scored."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result(Cell):
     n: int
     """Items that were scored, which failed ones are not."""
@@ -130,6 +142,16 @@ class Result(Cell):
     groups: dict[str, Group] = field(default_factory=dict)
     misses: dict[str, int] = field(default_factory=dict)
     """Of open questions, by their cause."""
+    flags: Flags = field(default_factory=Flags)
+
+    @property
+    def asked(self) -> int:
+        return sum(self.outcomes.values())
+
+    @property
+    def faulty(self) -> bool:
+        """Too many of its rows have errors for the score to be trusted."""
+        return not self.flags.excluded and self.flags.rows > FAULTY_SHARE * self.asked
 
     @property
     def score(self) -> Estimate | None:
@@ -150,6 +172,8 @@ class Average(Variant):
     metrics: dict[str, Estimate]
     incomplete: bool
     chance: float | None
+    faulty: bool = False
+    """One of its languages is."""
 
     @property
     def score(self) -> Estimate | None:

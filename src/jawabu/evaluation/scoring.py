@@ -63,6 +63,7 @@ def score_cell(
     return replace(
         summarise(plan.cell, records, plan.kind.metrics, conditions, plan.kind.name, plan.origin),
         chance=round(fmean(100 / len(item.options) for item in plan.items), 6) if plan.items[0].options else None,
+        flags=plan.flags,
         lost_shots=sum(record.dropped_shots > 0 for record in records),
         tokens=Tokens(
             input=sum(output.input_tokens for output in outputs),

@@ -36,6 +36,7 @@ class Settings:
     split: str = "test"
     limit: int | None = None
     sample: int | None = None
+    exclude_flagged: bool = False
     prompts: tuple[str, ...] = ()
     system: str = ""
     shots: tuple[str, ...] = ("0",)

@@ -6,6 +6,7 @@ from enum import Enum
 from math import hypot
 from statistics import fmean
 
+from jawabu.evaluation.records import FAULTY_SHARE
 from jawabu.metrics.intervals import rounded
 
 SMALL_SAMPLE = 100
@@ -15,6 +16,7 @@ class Mark(Enum):
     INCOMPLETE = "!", "incomplete", "items failed and are left out"
     CHANCE = "~", "chance", "does not differ from guessing"
     SMALL = "*", "small sample", f"fewer than {SMALL_SAMPLE} different items"
+    FAULTY = "‡", "faulty data", f"over {FAULTY_SHARE:.0%} of a language's rows have errors, which the warnings name"
     DISPUTED = "†", "disputed", "the paper disagrees with itself here"
 
     def __init__(self, symbol: str, word: str, meaning: str) -> None:

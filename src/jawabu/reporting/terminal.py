@@ -12,6 +12,7 @@ from jawabu.evaluation.run import Run
 from jawabu.evaluation.selection import reading_order
 from jawabu.metrics.intervals import rounded
 from jawabu.reporting.labels import language_label, variant_details
+from jawabu.reporting.numbers import Mark
 
 _NAME_WIDTH = 18
 _SCORE_WIDTH = 20
@@ -71,7 +72,7 @@ def _score(row: Result | Average | None) -> Text:
         return Text("")
     if row.score is None:
         return Text("all failed!", style="red")
-    mark = "!" if row.incomplete else "~" if row.at_chance else " "
+    mark = ("!" if row.incomplete else "~" * row.at_chance) + "‡" * row.faulty or " "
     interval = f" [{rounded(row.score.low):4}, {rounded(row.score.high):4}]"
     return Text.assemble(
         f"{rounded(row.score.value)}", (mark, "red" if row.incomplete else "yellow"), (interval, "dim")
@@ -123,13 +124,17 @@ def outcomes_table(run: Run, variants: list[Variant]) -> Table:
     return plain_table(["", *OUTCOMES], rows, numbers_from=1)
 
 
+def faulty_legend(run: Run) -> str:
+    return f" ‡ faulty data: {Mark.FAULTY.meaning}." * any(result.faulty for result in run.results)
+
+
 def _notes(run: Run, variants: list[Variant]) -> Iterator[str]:
     legend = "Scores are out of 100, with 95% intervals."
     if any(result.at_chance and not result.incomplete for result in run.results):
         legend += " ~ does not differ from chance."
     if run.incomplete:
         legend += " ! incomplete: failed items are left out."
-    yield legend
+    yield legend + faulty_legend(run)
     for variant in variants:
         rows: list[Result | Average] = [average for average in run.averages if average.variant == variant]
         for row in rows or [result for result in run.results if result.variant == variant]:

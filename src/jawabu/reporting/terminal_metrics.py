@@ -11,7 +11,7 @@ from jawabu.evaluation.run import Run
 from jawabu.evaluation.settings import IN_LANGUAGE, NO_PROMPT
 from jawabu.metrics.intervals import Estimate, rounded
 from jawabu.reporting.labels import language_label, variant_details
-from jawabu.reporting.terminal import closing_lines, outcomes_table, plain_table, spreads_table
+from jawabu.reporting.terminal import closing_lines, faulty_legend, outcomes_table, plain_table, spreads_table
 
 _NAME_WIDTH = 18
 _SCORE_WIDTH = 21
@@ -31,7 +31,7 @@ def metric_tables(run: Run, width: int) -> Iterator[RenderableType]:
         place = language_label(row.language) if isinstance(row, Result) else row.name
         setting = [row.setting] * (row.setting != IN_LANGUAGE)
         named = [place] * (place != "und")
-        places.setdefault(", ".join([row.task, *named, *setting, f"n={row.n}"]), []).append(row)
+        places.setdefault(", ".join([row.task, *named, *setting, f"n={row.n}{' ‡' * row.faulty}"]), []).append(row)
     per_table = max(1, (width - _NAME_WIDTH) // _SCORE_WIDTH)
     for title, rows in places.items():
         yield Text(title, style="bold")
@@ -51,7 +51,11 @@ def metric_tables(run: Run, width: int) -> Iterator[RenderableType]:
 
 
 def _legend(run: Run) -> Iterator[str]:
-    yield "Scores are out of 100, with 95% intervals." + " ! incomplete: failed items are left out." * run.incomplete
+    yield (
+        "Scores are out of 100, with 95% intervals."
+        + " ! incomplete: failed items are left out." * run.incomplete
+        + faulty_legend(run)
+    )
     rule = next((one.conditions["normalize"] for one in run.results if "normalize" in one.conditions), None)
     if not run.of_retrieval:
         yield f"{_RULES[str(rule).partition('@')[0]]} correct means an exact match."

@@ -7,6 +7,7 @@ from jawabu.core.errors import UsageError
 from jawabu.data.items import Dataset, Item
 from jawabu.data.sources import Source, open_sources
 from jawabu.evaluation import selection
+from jawabu.evaluation.flags import checked
 from jawabu.evaluation.plan import shot_sets
 from jawabu.evaluation.reading.cell import ReadingPlan
 from jawabu.evaluation.records import Cell
@@ -42,7 +43,7 @@ def cells_of(
     default = "arabic" if defaults == {"arabic"} else "english"
     names = [default if name.lower() == "default" else name for name in settings.prompts or ["default"]]
     templates = choose_templates([READING], names)[READING]
-    for dataset, items in zip(datasets, chosen, strict=True):
+    for dataset, items, flags, notices in checked(source, datasets, chosen, settings):
         # Of the whole file, so that a sample gets the same prompt and rule.
         unanswerable = not all(item.answers for item in questions(dataset.items))
         rule = choose_rule(settings.normalize, dataset.language, unanswerable=unanswerable)
@@ -62,7 +63,8 @@ def cells_of(
                 items=items,
                 shots=shots,
                 origin=dataset.origin,
-                notices=(*filter(None, [source.notice]), *notes),
+                notices=(*filter(None, [source.notice]), *notes, *notices),
+                flags=flags,
                 settings=settings,
             )
 

@@ -28,6 +28,7 @@ _ESCAPES = str.maketrans(
         "–": "--",
         "−": "$-$",
         "†": r"\dag{}",
+        "‡": r"\ddag{}",
         "·": r"\textperiodcentered{}",
     }
 )

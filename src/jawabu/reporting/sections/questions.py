@@ -102,5 +102,7 @@ def _shares(series: RunSeries, result: Result) -> list[Number]:
 def _group_score(result: Result, group: Group | None, metric: str) -> Value:
     if group is None or (score := group.metrics.get(metric)) is None:
         return None
-    marks = [Mark.SMALL] * (group.n < SMALL_SAMPLE) + [Mark.INCOMPLETE] * result.incomplete
+    marks = (
+        [Mark.SMALL] * (group.n < SMALL_SAMPLE) + [Mark.INCOMPLETE] * result.incomplete + [Mark.FAULTY] * result.faulty
+    )
     return Number(score.value, score.low, score.high, group.n, frozenset(marks))

@@ -114,6 +114,8 @@ class RunSeries(Series):
         marks = set()
         if any(result.incomplete for result in results):
             marks.add(Mark.INCOMPLETE)
+        if any(result.faulty for result in results):
+            marks.add(Mark.FAULTY)
         # Translations of one item are not more items.
         if any(0 < result.n < SMALL_SAMPLE for result in results):
             marks.add(Mark.SMALL)
@@ -157,6 +159,7 @@ class RunSeries(Series):
         scores = [self.item_scores(code) for code in languages]
         parts = [{key: own[key] for key in keys if key in own} for own, keys in zip(scores, asked, strict=True)]
         marks = {Mark.INCOMPLETE} if sum(map(len, parts)) < sum(map(len, asked)) else set()
+        marks |= self.marks(languages) & {Mark.FAULTY}
         if not all(parts):
             return Number(None, marks=frozenset(marks))
         estimate = average_interval(parts)
