@@ -33,12 +33,16 @@ def test_someone_removed_is_shut_out_at_once_and_their_work_stays(team):
     assert team.judge(question).status_code == 200
 
 
+def test_the_only_manager_stays(team):
+    assert "only manager" in team.manager.save(f"{HOME}team/{Membership.objects.get().pk}/remove/").text
+
+
 def test_a_role_that_the_workflow_lacks_cannot_be_given(team):
     assert team.manager.save(f"{HOME}team/add/", post="translator:swa", username="manager").status_code == 403
 
 
 def test_work_done_is_counted_for_each_person_and_names_stay_text(team):
-    team.accepted("One two three?")
+    team.label(team.accepted("One two three?"))
     team.ask("Four?")
     team.writer_2.get(HOME)
     User.objects.filter(username="writer").update(username="@SUM")
@@ -46,6 +50,7 @@ def test_work_done_is_counted_for_each_person_and_names_stay_text(team):
     counts = dict(zip(*([cell.value for cell in row] for row in rows[:2]), strict=True))
     assert (counts["accepted"], counts["accepted_words"], counts["submitted"]) == (1, 3, 1)
     assert (rows[1][0].value, rows[1][0].data_type) == ("@SUM", "s")
+    assert [row[0].value for row in rows[1:] if row[list(counts).index("labelled")].value] == ["expert"]
     assert "@SUM" not in team.writer_2.get(f"{HOME}work/").text
 
 

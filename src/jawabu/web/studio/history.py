@@ -14,6 +14,7 @@ from jawabu.web.studio.access import Access
 from jawabu.web.studio.limits import ROWS_PER_PAGE
 from jawabu.web.studio.models import Event, Project, Unit
 
+_EMPTY: tuple[object, ...] = (None, "", [], {})
 _ACTIONS = {
     "created": _("Project created"),
     "configured": _("Settings changed"),
@@ -70,7 +71,7 @@ def _changes(model: type[Model], changes: dict[str, list[Any]]) -> Iterator[tupl
             for key, text in after.items():
                 if text != (old := (before or {}).get(key)):
                     yield getattr(model, "key_label", str)(key), _shown(None, old), _shown(None, text)
-        elif (before or after) and not (field and _is_bookkeeping(field)):
+        elif (before not in _EMPTY or after not in _EMPTY) and not (field and _is_bookkeeping(field)):
             yield str(field.verbose_name) if field else name, _shown(field, before), _shown(field, after)
 
 

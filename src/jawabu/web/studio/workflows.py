@@ -49,6 +49,16 @@ class Queue:
     """Returned work, which holds others up."""
 
 
+@dataclass(frozen=True)
+class OtherWork:
+    """A column of the dashboard, for work that is neither writing nor reviewing."""
+
+    name: str
+    label: "StrOrPromise"
+    counts: Mapping[int, int]
+    """By the person's id."""
+
+
 class DemoMember(Protocol):
     def __call__(self, role: Role, language: str = "", *, number: int = 0) -> User:
         """The demo account that is named for these, such as demo-rater-2, now a member of the project."""
@@ -78,6 +88,7 @@ class Workflow:
     """From a unit's model, language and id to its page, for the links of the project's history."""
     languages: Callable[[Project], Mapping[str, str]] = lambda _: {}
     """The names, by code, of the languages in which a role can be held."""
+    other_work: Callable[[Project], Sequence[OtherWork]] = lambda _: ()
     actions: Mapping[str, "StrOrPromise"] = field(default_factory=dict)
     """How the history words the actions that are the workflow's own."""
 

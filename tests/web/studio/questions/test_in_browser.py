@@ -131,11 +131,11 @@ def test_a_touch_selection_on_a_phone_in_arabic(make_team, new_page):
     team = make_team([MIXED], "ara")
     page = new_page(team.writer.user, language="ar", width=360, height=740, has_touch=True, is_mobile=True)
     page.goto(team.url("write"))
-    start = MIXED.index("Battuta")
-    left, right, middle = box_of(page, MIXED, start, "Battuta")
-    long_press = {"x": (left + right) / 2, "y": middle, "duration": 1200, "gestureSourceType": "touch"}
-    page.context.new_cdp_session(page).send("Input.synthesizeTapGesture", long_press)
-    expect(page.locator("#answer")).to_have_value("Battuta")
+    start = MIXED.index("ابْنُ")
+    for word in ("Battuta", "ابْنُ"):
+        left, right, middle = box_of(page, MIXED, MIXED.index(word), word)
+        page.touchscreen.tap((left + right) / 2, middle)
+    expect(page.locator("#answer")).to_have_value("ابْنُ بَطُّوطَةَ (Ibn Battuta")
     page.fill("#text", "ما اسمه؟")
     assert page.evaluate("[document.dir, document.documentElement.scrollWidth]") == ["rtl", 360]
     with page.expect_navigation():
@@ -183,10 +183,14 @@ def test_a_refusal_and_a_logout_say_so_and_keep_the_text(writing, team):
     expect(writing.locator("#text")).to_have_value("Which country is it in?")
 
 
-def test_a_conflict_shows_the_other_change_and_a_second_save_replaces_it(team, new_page):
+def test_a_reviewer_undoes_a_stray_selection_and_saves_over_a_conflict(team, new_page):
     question = team.ask()
     page = new_page(team.reviewer.user)
     page.goto(team.url("review"))
+    drag_over(page, LAKE, 19, "Ghana")
+    expect(page.get_by_text("You have changed it")).to_be_visible()
+    page.keyboard.press("z")
+    expect(page.locator("#answer")).to_have_value("1965")
     page.fill("#text", "Mine?")
     team.writer.save(team.url("revise", question), question, text="Theirs?", answer="1965")
     page.keyboard.press("Control+Enter")

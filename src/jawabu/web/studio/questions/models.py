@@ -96,6 +96,7 @@ class Question(Work):
         indexes = (
             *Work.Meta.indexes,
             models.Index(fields=["project", "state", "answer_type", "id", "start", "author"], name="question_labels"),
+            models.Index(fields=["project", "expert"], name="question_experts"),
             models.Index(fields=["project", "draw"], name="question_sample"),
         )
 

@@ -72,8 +72,8 @@ def is_writable(paragraph: Paragraph, setup: Setup) -> bool:
 
 
 def leave(paragraph: Paragraph, writer: User) -> None:
-    """A paragraph on which the writer has a question is finished. Any other goes to someone else."""
-    if paragraph.state == Stage.BEGUN and paragraph.questions.filter(author=writer).exists():
+    """A paragraph that has a question is finished. Any other goes to someone else."""
+    if paragraph.state == Stage.BEGUN and _live_questions(paragraph):
         if paragraph.claimed_by_id in (None, writer.pk):
             change(paragraph, writer, "finished", version=paragraph.version, state=Stage.WRITTEN)
     else:

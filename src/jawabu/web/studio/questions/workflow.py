@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from django.db.models import Count
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -14,12 +15,12 @@ from jawabu.web.studio.models import Project, Unit
 from jawabu.web.studio.questions.demo import examples, make_demo
 from jawabu.web.studio.questions.export import export
 from jawabu.web.studio.questions.forms import QuestionsProjectForm
-from jawabu.web.studio.questions.models import Paragraph, Question, Setup
+from jawabu.web.studio.questions.models import Paragraph, Question, Rating, Setup
 from jawabu.web.studio.questions.queues import queues
 from jawabu.web.studio.questions.roles import EXPERT, RATER, REVIEWER, SELECTOR, WRITER
 from jawabu.web.studio.questions.views import desks, lists, managing
 from jawabu.web.studio.routes import Route
-from jawabu.web.studio.workflows import MANAGER, Role, Workflow
+from jawabu.web.studio.workflows import MANAGER, OtherWork, Role, Workflow
 
 _GET, _POST = ("GET",), ("POST",)
 _PARAGRAPH, _QUESTION = "<int:paragraph_id>", "<int:question_id>"
@@ -62,6 +63,15 @@ def _tabs(access: Access) -> list[tuple[Any, str]]:
     return [(label, access.url(name)) for label, name in _TABS if access.has(*roles[name])]
 
 
+def _other_work(project: Project) -> list[OtherWork]:
+    labelled = Question.objects.filter(project=project, expert__isnull=False).values_list("expert")
+    scored = Rating.objects.filter(project=project).values_list("rater")
+    return [
+        OtherWork("labelled", _("Questions labelled"), dict(labelled.annotate(count=Count("*")))),
+        OtherWork("scored", _("Questions scored"), dict(scored.annotate(count=Count("*")))),
+    ]
+
+
 def _unit_url(project: Project, model: type[Unit], language: str, pk: int) -> str:
     pages: dict[type[Unit], tuple[str, list[int]]] = {
         Paragraph: ("select", [pk]),
@@ -88,6 +98,7 @@ WORKFLOW = Workflow(
     demo="demo-questions",
     make_demo=make_demo,
     unit_url=_unit_url,
+    other_work=_other_work,
     actions={
         "kept": _("Paragraph kept"),
         "begun": _("Paragraph begun"),

@@ -14,6 +14,7 @@ from jawabu.web.studio.access import Access
 from jawabu.web.studio.models import Membership, Offer
 from jawabu.web.studio.refusals import RefusedError
 from jawabu.web.studio.routes import page
+from jawabu.web.studio.workflows import MANAGER
 
 
 def team(request: HttpRequest, access: Access) -> HttpResponse:
@@ -51,6 +52,9 @@ def add(request: HttpRequest, access: Access) -> HttpResponse:
 def remove(request: HttpRequest, access: Access, membership: int) -> HttpResponse:
     stored = get_object_or_404(access.project.memberships, pk=membership)
     _permitted(access, _post(stored))
+    others = access.project.memberships.filter(role=MANAGER.name).exclude(pk=stored.pk)
+    if stored.role == MANAGER.name and not (others.exists() or access.user.is_superuser):
+        raise RefusedError(_("This is the only manager. Add another one first."))
     members.dismiss(stored, by=access.user)
     return redirect("studio:home") if stored.user == access.user else redirect("studio:team", access.project.slug)
 

@@ -26,13 +26,16 @@ _MAX_SEARCH_CHARACTERS = 200
 
 
 def overview(request: HttpRequest, access: Access) -> HttpResponse:
+    paragraphs, questions = count_states(access.units(Paragraph)), count_states(queues.questions(access))
     return page(
         request,
         access,
         "questions/overview.html",
-        paragraphs=count_states(access.units(Paragraph)),
+        paragraphs=paragraphs,
+        paragraph_total=paragraphs.total(),
         stages=_STAGES,
-        questions=count_states(queues.questions(access)),
+        questions=questions,
+        question_total=questions.total(),
         is_alone=access.manages and not access.project.memberships.exclude(user=access.user).exists(),
     )
 

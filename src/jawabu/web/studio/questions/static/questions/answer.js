@@ -18,10 +18,13 @@ document.querySelectorAll("#paragraph mark").forEach(reveal);
   const paragraph = document.getElementById("paragraph");
   const hints = wording.querySelector(".hints");
   const PAUSE_MILLISECONDS = 400;
+  const WORD = /[\p{L}\p{M}\p{N}\p{S}\p{Cf}%٪]+/gu;
+  let pointer, firstTapped;
   paragraph.normalize();
   const node = paragraph.firstChild;
   const characters = [...node.data];
-  const units = (points) => characters.slice(0, points).join("").length;
+  const units = (place) => characters.slice(0, place).join("").length;
+  const points = (place) => [...node.data.slice(0, place)].length;
 
   // A highlight leaves the text in one piece, so Arabic letters stay joined and a finger's selection stays put.
   function mark(span) {
@@ -31,7 +34,7 @@ document.querySelectorAll("#paragraph mark").forEach(reveal);
     range.setStart(node, units(span[0]));
     range.setEnd(node, units(span[1]));
     CSS.highlights.set("answer", new Highlight(range));
-    if (getSelection().anchorNode !== node) reveal(range);
+    if (getSelection().anchorNode !== node && !firstTapped) reveal(range);
   }
 
   // A drag may begin or end outside the paragraph.
@@ -48,13 +51,22 @@ document.querySelectorAll("#paragraph mark").forEach(reveal);
     const [from, to] = [clamp(range.startContainer, range.startOffset), clamp(range.endContainer, range.endOffset)];
     const chosen = node.data.slice(from, to);
     if (!chosen.trim() || !(range.startContainer === node || range.endContainer === node)) return null;
-    const first = [...node.data.slice(0, to - chosen.trimStart().length)].length;
-    return [first, first + [...chosen.trim()].length];
+    return [points(to - chosen.trimStart().length), points(from + chosen.trimEnd().length)];
   }
 
-  function takeSelection() {
-    const span = !answer.readOnly && selected();
-    if (!span) return false;
+  function wordAt(x, y) {
+    const range = new Range();
+    for (const word of node.data.matchAll(WORD)) {
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      const isHit = (box) => x >= box.left - 2 && x <= box.right + 2 && y >= box.top - 4 && y <= box.bottom + 4;
+      if ([...range.getClientRects()].some(isHit)) return [points(range.startOffset), points(range.endOffset)];
+    }
+    return null;
+  }
+
+  function take(span) {
+    if (!span || answer.readOnly) return false;
     answer.value = characters.slice(...span).join("");
     start.value = span[0];
     unanswerable.checked = false;
@@ -62,6 +74,22 @@ document.querySelectorAll("#paragraph mark").forEach(reveal);
     answer.dispatchEvent(new Event("input", { bubbles: true }));
     return true;
   }
+
+  // A reviewer may select some words only to read them, and must not correct the answer unawares.
+  const changed = wording.querySelector(".changed");
+  const storedStart = start.dataset.stored;
+  const isStored = () =>
+    [text, answer].every((field) => field.value === field.defaultValue.replace(/\r\n?/g, "\n")) &&
+    start.value === storedStart &&
+    unanswerable.checked === unanswerable.defaultChecked;
+  const showChange = () => changed?.toggleAttribute("hidden", isStored());
+  changed?.querySelector("button").addEventListener("click", () => {
+    getSelection().removeAllRanges();
+    for (const field of [text, answer]) field.value = field.defaultValue;
+    start.value = storedStart;
+    unanswerable.checked = unanswerable.defaultChecked;
+    text.dispatchEvent(new Event("input", { bubbles: true }));
+  });
 
   let timer, latest;
   async function advise() {
@@ -82,14 +110,23 @@ document.querySelectorAll("#paragraph mark").forEach(reveal);
   wording.addEventListener("input", (event) => {
     if (event.target === answer && answer.value) unanswerable.checked = false;
     if (unanswerable.checked) mark(null);
+    showChange();
     latest = null;
     clearTimeout(timer);
     timer = setTimeout(advise, PAUSE_MILLISECONDS);
   });
-  document.addEventListener("selectionchange", takeSelection);
+  document.addEventListener("selectionchange", () => take(selected()));
+  // One tap takes a word, and the next takes everything between the two. A long press selects as usual.
+  paragraph.addEventListener("click", (event) => {
+    const word = pointer !== "mouse" && wordAt(event.clientX, event.clientY);
+    if (!word) return;
+    take(firstTapped ? [Math.min(firstTapped[0], word[0]), Math.max(firstTapped[1], word[1])] : word);
+    firstTapped = firstTapped ? null : word;
+  });
   // A writer's hand goes back to the keyboard. A finger's selection keeps its handles.
   document.addEventListener("pointerup", (event) => {
-    if (event.pointerType === "mouse" && takeSelection() && "writing" in wording.dataset) {
+    pointer = event.pointerType;
+    if (pointer === "mouse" && take(selected()) && "writing" in wording.dataset) {
       setTimeout(() => (text.value.trim() ? answer : text).focus({ preventScroll: true }));
     }
   });
@@ -103,7 +140,7 @@ document.querySelectorAll("#paragraph mark").forEach(reveal);
     text.focus({ preventScroll: true });
     text.selectionStart = text.value.length;
   }
-  const stored = answer.value === answer.defaultValue && text.value === text.defaultValue;
-  if (stored && start.value && !unanswerable.checked) mark([+start.value, +start.value + [...answer.value].length]);
-  if (!stored || answer.value.includes("\n")) advise();
+  showChange();
+  if (!isStored()) advise();
+  else if (storedStart) mark([+storedStart, +storedStart + +start.dataset.length]);
 })();
