@@ -1,5 +1,6 @@
 """The fast path against the plain one, and the plain one against one unpadded forward pass per answer."""
 
+import random
 from dataclasses import replace
 
 import pytest
@@ -10,6 +11,7 @@ from tiny_models import save_tiny_model, tiny_model, with_lora
 
 from jawabu.models.local import jobs, plain, shared_generation
 from jawabu.models.local.architectures import SHARING_FAMILIES
+from jawabu.models.local.guesses import as_text, guess
 from jawabu.models.local.model import CheckpointModel, LoadedModel
 from jawabu.models.options import ModelOptions
 from jawabu.models.requests import Draft, Prompt
@@ -66,6 +68,43 @@ def test_the_fast_path_gives_the_plain_path_s_outputs(family, adapter, monkeypat
     fast = opened(model, tokenizer)
     assert fast.details()["path"] == "fast"
     assert_same(outputs_of(fast, requests), expected)
+
+
+@pytest.mark.parametrize(("family", "penalty"), [("llama", 1.0), ("llama", 1.5), ("gemma2", 1.0), ("mistral", 1.0)])
+def test_guesses_that_are_right_or_partly_wrong_change_no_reply(family, penalty, monkeypatch):
+    model, tokenizer = tiny_model(family)
+    model.generation_config.repetition_penalty = penalty
+    requests = [replace(request, max_tokens=30, stop=()) for request in generate_requests()]
+    expected = outputs_of(opened(model, tokenizer, plain=True), requests)
+    written, steps, rng = {}, [], random.Random(0)
+
+    def no_guess(reply, most):
+        written[reply.position] = reply.tokens
+        return []
+
+    def noisy_guess(reply, most):
+        steps.append(reply)
+        ahead = written[reply.position][len(reply.tokens) : -1][: rng.randint(0, min(most, 4))]
+        return [token if rng.random() < 0.8 else 7 for token in ahead]
+
+    for guessing in (no_guess, noisy_guess):
+        monkeypatch.setattr(jobs.Reply, "guess", guessing)
+        assert_same(outputs_of(opened(model, tokenizer), requests), expected)
+    assert len(steps) < 0.7 * sum(map(len, written.values()))
+
+
+@pytest.mark.parametrize(
+    ("history", "most", "expected"),
+    [
+        ([1, 2, 3, 4, 5, 9, 2, 3], 4, []),
+        ([1, 2, 3, 4, 5, 9, 1, 2, 3], 4, [4]),
+        ([1, 2, 3, 4, 5, 6, 9, 1, 2, 3, 4], 4, [5, 6]),
+        ([1, 2] * 5, 3, [1, 2, 1]),
+        ([1, 2] * 5, 0, []),
+    ],
+)
+def test_a_guess_is_what_followed_last_time(history, most, expected):
+    assert guess(as_text(history), most) == expected
 
 
 @pytest.mark.parametrize("family", ["llama", "gemma2", "t5", "falcon", "bloom"])

@@ -4,9 +4,11 @@ import math
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 
 from jawabu.models.base import Deliver
 from jawabu.models.local.encoding import Encoded, Tokens
+from jawabu.models.local.guesses import as_text, guess
 from jawabu.models.local.network import Network
 from jawabu.models.requests import Draft, GenerateRequest, Output, cut_at_stop
 
@@ -66,6 +68,13 @@ class Reply:
         self.tokens.append(token)
         self._ended = token in self._network.end_tokens or self._reached_stop()
         self.finished = self._ended or len(self.tokens) >= self.limit
+
+    def guess(self, most: int) -> Tokens:
+        return guess(self._prompt_text + as_text(self.tokens), min(most, self.limit - len(self.tokens) - 1))
+
+    @cached_property
+    def _prompt_text(self) -> str:
+        return as_text(self.prompt)
 
     def fail(self) -> None:
         self._blank = replace(self._blank, status="failed", error=_NOT_A_NUMBER)

@@ -34,10 +34,14 @@ def generate_causal(network: Network, budget: Budget, replies: Sequence[Reply], 
 
 @dataclass(frozen=True, slots=True)
 class _Layout:
-    """Where one step's keys go, and which positions each row can see."""
+    """Where one step's keys go, and which positions each token can see."""
 
     rows: Tensor
     places: Tensor
+    spread: Tensor
+    """For each row its tokens, with the last repeated until all rows have as many."""
+    turns: Tensor
+    """Each token's place among those of its row."""
     bands: list[tuple[slice, Tensor]]
     """Neighbouring rows with a mask as long as the longest, so that short rows do not pay for long ones."""
     prefix_mask: Tensor | None
@@ -59,7 +63,7 @@ class _Generation:
         self._rows: dict[int, Tensor] = {}
         """For each layer, the keys and values past the shared prefix: (2, rows, key heads, positions, width)."""
         self._layouts: dict[tuple[torch.device, int | None], _Layout] = {}
-        self._band = budget.attention_rows
+        self._budget = budget
         self._tokens_at_risk = 0.0
 
     def run(self) -> None:
@@ -105,12 +109,26 @@ class _Generation:
         self._tokens_at_risk = max(self._tokens_at_risk, _SECONDS_AT_RISK * speed)
 
     def _step(self) -> None:
-        self._positions = np.array([len(reply.prompt) + len(reply.tokens) - 1 for reply in self._active])
+        """Each reply's last token, and a guess at those after it."""
+        most = self._budget.tokens // len(self._active) - 1
+        inputs = [[reply.tokens[-1], *reply.guess(most)] for reply in self._active]
+        self._counts = np.array(list(map(len, inputs)))
+        self._firsts = np.cumsum(self._counts) - self._counts
+        starts = np.array([len(reply.prompt) + len(reply.tokens) - 1 for reply in self._active])
+        tokens = [token for own in inputs for token in own]
+        self._positions = np.arange(len(tokens)) + np.repeat(starts - self._firsts, self._counts)
         self._make_room(int(self._positions.max()) + 1 - self._shared)
         self._layouts = {}
-        last_tokens = [reply.tokens[-1] for reply in self._active]
-        logits = forward(self._network, self, last_tokens, self._positions, np.arange(len(self._active)))
-        self._choose(self._active, logits.float())
+        logits = forward(self._network, self, tokens, self._positions, np.arange(len(tokens)))
+        going, turn = list(enumerate(self._active)), 0
+        while going:
+            self._choose([reply for _, reply in going], logits[[self._firsts[row] + turn for row, _ in going]].float())
+            turn += 1
+            going = [
+                (row, reply)
+                for row, reply in going
+                if not reply.finished and inputs[row][turn : turn + 1] == reply.tokens[-1:]
+            ]
 
     def __call__(self, layer: Layer, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         _, heads, count, width = query.shape
@@ -119,29 +137,36 @@ class _Generation:
         own = self._rows[layer.index]
         own[0, layout.rows, :, layout.places] = key[0].transpose(0, 1)
         own[1, layout.rows, :, layout.places] = value[0].transpose(0, 1)
-        queries = query[0].transpose(0, 1).reshape(count, key_heads, -1, width).contiguous()
+        row_count, turns = layout.spread.shape
+        queries = query[0][:, layout.spread].transpose(0, 1).reshape(row_count, key_heads, -1, width).contiguous()
         parts = [layer.attend(queries[rows], own[:, rows, :, : mask.shape[-1]], mask) for rows, mask in layout.bands]
-        mixed, log_total = (torch.cat(part) for part in zip(*parts, strict=True))
-        if self._shared:  # all rows meet the prefix in one product
+        mixed, log_total = (
+            torch.cat(part).reshape(row_count, heads, turns, -1)[layout.rows, :, layout.turns]
+            for part in zip(*parts, strict=True)
+        )
+        if self._shared:  # all tokens meet the prefix in one product
             prefix = self._walker.stores[layer.index][:, None, :, : self._shared]
             on_prefix = layer.attend(query.reshape(1, key_heads, -1, width), prefix, layout.prefix_mask)
-            other, other_total = (
-                part.reshape(key_heads, -1, count, part.shape[-1]).permute(2, 0, 1, 3) for part in on_prefix
-            )
+            other, other_total = (part.reshape(heads, count, -1).transpose(0, 1) for part in on_prefix)
             mixed = torch.lerp(mixed.float(), other.float(), (other_total - log_total).sigmoid()).to(query.dtype)
         return mixed.reshape(1, count, heads, width)
 
     def _layout(self, window: int | None, like: Tensor, group: int) -> _Layout:
         if (like.device, window) not in self._layouts:
             places = self._positions - self._shared
+            rows = np.repeat(np.arange(len(self._counts)), self._counts)
+            spread = self._firsts[:, None] + np.minimum(np.arange(self._counts.max()), self._counts[:, None] - 1)
             distances = self._positions[:, None] - np.arange(self._positions.max() + 1)
             visible = (distances >= 0) & (distances < (window or np.inf))
-            prefix, own = visible[:, : self._shared], visible[:, None, None, self._shared :]
-            bands = [slice(row, min(row + self._band, len(places))) for row in range(0, len(places), self._band)]
+            prefix, own = visible[:, : self._shared], visible[:, self._shared :][np.tile(spread, group)][:, None]
+            size = self._budget.attention_rows
+            bands = [slice(row, min(row + size, len(spread))) for row in range(0, len(spread), size)]
             self._layouts[like.device, window] = _Layout(
-                rows=torch.arange(len(places), device=like.device),
+                rows=torch.as_tensor(rows, device=like.device),
                 places=torch.as_tensor(places, device=like.device),
-                bands=[(rows, additive_mask(own[rows, ..., : places[rows].max() + 1], like)) for rows in bands],
+                spread=torch.as_tensor(spread, device=like.device),
+                turns=torch.as_tensor(np.arange(len(rows)) - self._firsts[rows], device=like.device),
+                bands=[(band, additive_mask(own[band, ..., : places[spread[band]].max() + 1], like)) for band in bands],
                 prefix_mask=None if prefix.all() else additive_mask(prefix, like).repeat(group, 1),
             )
         return self._layouts[like.device, window]

@@ -1,0 +1,25 @@
+"""A guess at a reply's next tokens: what followed when it, or its prompt, last ended in the same way.
+
+Replies copy much from their prompts and from themselves. One pass checks a whole guess, and only the tokens that the
+model would have chosen are kept, so the text is that of plain greedy decoding.
+"""
+
+from collections.abc import Sequence
+
+LONGEST_GUESS = 4
+_SHORTEST_MATCH = 3
+
+
+def as_text(tokens: Sequence[int]) -> str:
+    """A character for each token, so that a search for a run of them is a search of a string."""
+    return "".join(map(chr, tokens))
+
+
+def guess(history: str, most: int) -> list[int]:
+    """A wrong guess is wasted work, so a longer one needs a longer match."""
+    for size in range(min(most, LONGEST_GUESS), 0, -1):
+        match = _SHORTEST_MATCH + size - 1
+        if len(history) > match and (start := history.rfind(history[-match:], 0, -1)) >= 0:
+            following = history[start + match : start + match + size]
+            return list(map(ord, (following * size)[:size]))  # a short cycle goes on repeating
+    return []
