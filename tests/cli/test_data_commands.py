@@ -15,9 +15,3 @@ def test_from_one_file_to_labelled_splits_and_their_statistics(tmp_path):
     header = next(line for line in lines if "easy" in line)
     counts = dict(zip(header, next(line for line in lines if line[:1] == ["all"])[1:], strict=True))
     assert counts.items() >= {"questions": "4", "unanswerable": "1", "easy": "4"}.items()
-
-
-def test_a_missing_file_gives_one_message():
-    done = jawabu_command("data", "stats", "absent.json", "--json")
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
-    assert "absent.json" in done.stderr

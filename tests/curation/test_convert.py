@@ -48,7 +48,9 @@ def test_other_fields_keep_their_level(tmp_path):
     assert there.warnings == ()
     assert read_json(convert_data(there.file, out="back.json").file) == read_json(source)
     [warning] = convert_data(source, out="rows.csv").warnings
-    assert all(name in warning for name in ("does not keep the types", "plausible_answers", "score"))
+    assert warning.endswith("does not keep the types of these fields' values: score, paragraph.document_id.")
+    [again] = questions_in(convert_data("rows.csv", out="again.json").file)
+    assert (again["plausible_answers"], again["score"]) == ([{"text": "نهر"}], "1.5")
 
 
 def test_what_rows_cannot_hold_is_named(tmp_path, caplog):

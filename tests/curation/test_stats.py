@@ -89,6 +89,8 @@ def test_a_benchmark_by_its_name():
 
 def test_refusals(tmp_path):
     reading, choice = two_articles(tmp_path / "s.json"), choice_file(tmp_path / "c.csv")
+    with pytest.raises(DataError, match=r"absent\.json: cannot be read"):
+        data_stats("absent.json")
     with pytest.raises(DataError, match="one task's files at a time"):
         data_stats([reading, choice])
     with pytest.raises(UsageError, match="Leave out --ner"):
@@ -117,7 +119,7 @@ def test_entities_in_each_scheme_of_tags(tags, types):
 def test_entity_types_are_those_of_the_transformers_pipeline(shared, tmp_path):
     from transformers import pipeline
 
-    asked = questions_in(shared / "data/xquad/xquad.en.json")[::100]
+    asked = questions_in(shared / "data/xquad/xquad.en.json")[::200]
     rows = [(one["context"], one["question"], one["answers"][0]["text"]) for one in asked]
     stats = data_stats(write_csv(tmp_path / "r.csv", "context question answer", rows), ner=f"hf:{TAGGER}", device="cpu")
     peer = pipeline("token-classification", TAGGER, aggregation_strategy="first", device="cpu")

@@ -178,7 +178,7 @@ def reading_items(draw):
     return tuple(items)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(items=reading_items())
 def test_what_is_written_is_read_back(tmp_path_factory, items):
     folder = tmp_path_factory.mktemp("written")

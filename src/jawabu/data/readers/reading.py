@@ -11,7 +11,7 @@ from jawabu.data import qa_labels
 from jawabu.data.benchmarks import KINDS
 from jawabu.data.items import ReadingItem
 from jawabu.data.readers.ids import cell_id, read_ids
-from jawabu.data.readers.reading_cells import Span, cell_offsets, cell_spans, with_offsets
+from jawabu.data.readers.reading_cells import Span, cell_offsets, cell_spans, cell_structure, with_offsets
 from jawabu.data.squad_rows import ANSWER, flattened, is_nested
 from jawabu.data.tables import Row, Table, read_table
 from jawabu.data.tables.cells import is_blank
@@ -141,6 +141,8 @@ class _Reader:
         )
         used = self._used | {answer_type and self._answer_type, item.difficulty and self._difficulty}
         extras = {name: cell for name, cell in row.cells.items() if name not in used and not is_blank(cell)}
+        if not self._is_json(row):
+            extras = {name: cell_structure(cell) for name, cell in extras.items()}
         for name in dict.fromkeys(name for span in spans for name in span.fields):
             extras[ANSWER + name] = [span.fields.get(name) for span in spans]
         return item, extras
@@ -165,8 +167,10 @@ class _Reader:
 
     def _lacks_the_field(self, row: Row) -> bool:
         """An empty cell says that there is no answer. A JSON object without the field may only misspell it."""
-        is_json = "record" in row.place or row.path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-        return (self._nested or is_json) and not any(column in row.cells for column in self._answers)
+        return self._is_json(row) and not any(column in row.cells for column in self._answers)
+
+    def _is_json(self, row: Row) -> bool:
+        return self._nested or "record" in row.place or row.path.suffix.lower() in (".json", ".jsonl", ".ndjson")
 
     def _is_impossible(self, row: Row) -> bool | None:
         if self._impossible and row.has(self._impossible):

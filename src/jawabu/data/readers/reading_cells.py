@@ -7,6 +7,7 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
+from jawabu.core.limits import MAX_JSON_DEPTH
 from jawabu.data.tables.cells import CellError, cell_text, is_blank, quoted
 from jawabu.data.tables.header import column_key
 from jawabu.data.tables.lists import cell_list
@@ -27,6 +28,7 @@ _NO_ANSWER = frozenset(
         ),
     )
 )
+_MOST_BRACKETS = MAX_JSON_DEPTH - 8  # it must still be readable inside a nested file
 _NO_OFFSET = ("null", "none", "nan", "na", "n/a", "<na>", "-")
 _REMEDY = 'Write one answer, a list of them, or {"text": ["..."], "answer_start": [0]}.'
 
@@ -71,6 +73,14 @@ def with_offsets(spans: Sequence[Span], offsets: Sequence[int | None]) -> list[S
     if len(offsets) != len(spans):
         raise CellError(f"has {len(offsets)} offsets for {len(spans)} answers", "Give each answer one, or give none.")
     return [span._replace(start=offset) for span, offset in zip(spans, offsets, strict=True)]
+
+
+def cell_structure(cell: object) -> object:
+    """A list or object that a table had to hold as JSON text, such as SQuAD's plausible_answers. Else the cell."""
+    if isinstance(cell, str) and cell.startswith(("[", "{")) and cell.count("[") + cell.count("{") <= _MOST_BRACKETS:
+        with suppress(ValueError):
+            return json.loads(cell, parse_float=Decimal)
+    return cell
 
 
 def _from_member(member: object) -> list[Span]:
