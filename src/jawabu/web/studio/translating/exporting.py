@@ -30,9 +30,14 @@ def export(project: Project, out: Path) -> list[Path]:
     for task in dict.fromkeys(selection.part.task for selection in selections):
         if own := [selection for selection in selections if selection.part.task == task and selection.pages]:
             written += _write_task(project, out / task, own)
-    if short := [f"{one.part} has {one.size:,} of {one.part.size:,}" for one in selections if one.size < one.part.size]:
-        _log.warning(f"only items that are approved in every language are exported: {', '.join(short)}.")
+    if short := [_shortfall(one) for one in selections if one.size < one.part.size]:
+        _log.warning(f"only sound items that are approved in every language are exported: {'; '.join(short)}.")
     return written
+
+
+def _shortfall(selection: Selection) -> str:
+    last = min(selection.languages, key=selection.approved.__getitem__)
+    return f"{selection.part} has {selection.size:,} of {selection.part.size:,} ({last} has the fewest)"
 
 
 def _write_task(project: Project, folder: Path, selections: list[Selection]) -> Iterator[Path]:

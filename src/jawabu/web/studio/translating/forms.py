@@ -67,6 +67,7 @@ class NewProjectForm(ImportForm, ProjectForm):
 
     def set_up(self, project: Project, user: User) -> None:
         importing.store(self.prepared, project, user)
+        self.summary = self.prepared.summary
 
 
 class LanguageForm(forms.Form):

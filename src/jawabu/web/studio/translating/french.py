@@ -37,9 +37,9 @@ def french_texts(
 
 def _counterparts(english: Sequence[Item], french: Sequence[Item]) -> Iterator[tuple[int, Item]]:
     """An English row's number and its French, where the answer and the order of the choices are the same."""
-    from jawabu.checks.alignment.pieces import line_up
+    from jawabu.checks.parallel import lined_up
 
-    lineup = line_up(english, french)
+    lineup = lined_up(english, french).lineup
     for place, source_place in lineup.pairs.items():
         source, item = english[source_place], french[place]
         if (source.gold, source.options) == (item.gold, item.options) and place not in lineup.choice_orders:

@@ -25,12 +25,17 @@ class Import:
     parts: list[Part] = field(default_factory=list)
     originals: list[Original] = field(default_factory=list)
     french: list[Translation] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        said = _("Items imported: %(items)d. Errors that the audit finds: %(errors)d. The page Source has the details.")
+        errors = sum(fault.blocks for page in self.originals for fault in faults.loaded(page))
+        return said % {"items": sum(part.size for part in self.parts), "errors": errors}
 
 
 def prepare(found: Found, project: Project | None = None) -> Import:
     """English is the original where there is any, and French then its translation."""
-    prepared = Import(notes=list(found.notes))
+    prepared = Import()
     files = _by_place(found.files)
     originals = [
         file for (task, split, code), file in files.items() if code == "eng" or (task, split, "eng") not in files
@@ -46,6 +51,7 @@ def prepare(found: Found, project: Project | None = None) -> Import:
         }
         pages = list(_pages(own, parts))
         _audit(pages, parts, project)
+        parts[own[0].split].notes += [note for name, note in found.notes if name == task]
         pairs = [
             (file, files[key]) for file in own if file.language == "eng" and (key := (task, file.split, "fra")) in files
         ]
@@ -58,10 +64,8 @@ def prepare(found: Found, project: Project | None = None) -> Import:
 
 def store(prepared: Import, project: Project, user: User) -> None:
     languages.lock(project)
-    if Part.objects.filter(project=project, task__in={part.task for part in prepared.parts}).exists():
-        taken = {str(part) for part in Part.objects.filter(project=project)}
-        if any(str(part) in taken for part in prepared.parts):
-            raise RefusedError(_("These files were imported a moment ago."))
+    if set(map(str, prepared.parts)).intersection(map(str, Part.objects.filter(project=project))):
+        raise RefusedError(_("These files were imported a moment ago."))
     for unit in (*prepared.parts, *prepared.originals, *prepared.french):
         unit.project = project
     Part.objects.bulk_create(prepared.parts)
@@ -71,11 +75,7 @@ def store(prepared: Import, project: Project, user: User) -> None:
         languages.add(project, languages.proposed("fra"), user)
     for target in Target.objects.filter(project=project):
         languages.open_translations(target)
-    sizes = ", ".join(f"{part}: {part.size}" for part in prepared.parts)
-    record(project, user, "imported", "\n".join([sizes, *prepared.notes]))
-    if prepared.notes:
-        first = prepared.parts[0]
-        Part.objects.filter(pk=first.pk).update(notes=[*prepared.notes, *first.notes])
+    record(project, user, "imported", ", ".join(f"{part}: {part.size}" for part in prepared.parts))
 
 
 def _by_place(files: Sequence[SourceFile]) -> dict[tuple[str, str, str], SourceFile]:

@@ -96,7 +96,7 @@ def _row_edits(before: list[Row], after: list[Row]) -> Iterable[str]:
         if old["gold"] != new["gold"]:
             yield f"{place}: {old['gold']} → {new['gold']}"
         if bool(old.get("left_out")) != bool(new.get("left_out")):
-            yield f"{place}: {_('Left out') if new.get('left_out') else _('Taken in again')}"
+            yield f"{place}: " + (_("Left out") if new.get("left_out") else _("Taken in again"))
 
 
 def _audit_again(original: Original, user: User, waivers: Mapping[str, str]) -> None:

@@ -55,7 +55,8 @@ class SourceFile:
 
 class Found(NamedTuple):
     files: list[SourceFile]
-    notes: list[str]
+    notes: list[tuple[str, str]]
+    """Each with its task."""
 
 
 def read_hub() -> Found:
@@ -147,8 +148,8 @@ def _read_store(store: Store, task: str, found: Found) -> None:
             found.files.append(_read(store.fetch(only_file(store.name, files)), task, split, language))
             read.add(split)
     if missing := sorted({split for splits in store.index.values() for split in splits} - read):
-        note = _("%(task)s has no English or French file of these splits, so they are not imported: %(splits)s.")
-        found.notes.append(note % {"task": task, "splits": ", ".join(missing)})
+        note = _("These splits have no English or French file, so they are not imported: %(splits)s.")
+        found.notes.append((task, note % {"splits": ", ".join(missing)}))
 
 
 def _read_loose(path: Path, naming: Naming) -> SourceFile:

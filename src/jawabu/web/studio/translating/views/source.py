@@ -68,7 +68,7 @@ def import_more(request: HttpRequest, access: Access) -> HttpResponse:
     def save() -> HttpResponse:
         cleaned(form)
         importing.store(form.prepared, access.project, access.user)
-        messages.success(request, _("The files are imported and audited."))
+        messages.success(request, form.prepared.summary)
         return redirect(access.url("source"))
 
     return save_once(request, save)

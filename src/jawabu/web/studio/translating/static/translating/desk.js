@@ -10,6 +10,7 @@
   if (!form) return;
   const PAUSE_MILLISECONDS = 600;
   const fields = [...form.querySelectorAll("[data-text]")];
+  const writing = "writing" in form.dataset;
   const isEmpty = (field) => !field.value.trim();
   let current = fields.find(isEmpty) ?? fields[0];
 
@@ -69,13 +70,12 @@
     });
   }
 
-  // A translator skips what is filled in already, such as numbers. A coordinator leaves the field, for the keys.
+  // A translator skips what is filled in already, such as numbers. A coordinator ends on Approve.
   function moveOn(field) {
-    if (!("writing" in form.dataset)) return field.blur();
-    const later = fields.slice(fields.indexOf(field) + 1);
-    const next = later.find(isEmpty) ?? fields.find(isEmpty);
+    const following = fields.slice(fields.indexOf(field) + 1);
+    const next = writing ? (following.find(isEmpty) ?? fields.find(isEmpty)) : following[0];
     if (next) goTo(next);
-    else form.querySelector("[data-default]").click();
+    else form.querySelector("[data-default]")[writing ? "click" : "focus"]();
   }
 
   const anyway = form.querySelector("[data-anyway]");
@@ -134,5 +134,5 @@
 
   offerAnyway();
   check(); // a draft may be back
-  if ("writing" in form.dataset) goTo(current);
+  if (writing) goTo(current);
 })();

@@ -1,6 +1,7 @@
-// Asks for quality estimates step by step, so that leaving the page loses nothing.
+// The pages that list items and languages.
 "use strict";
 
+// Estimates are asked for step by step, so that leaving the page loses nothing.
 document.querySelector("form[data-estimate]")?.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = event.target;
@@ -21,6 +22,6 @@ document.querySelector("form[data-estimate]")?.addEventListener("submit", async 
   bar.hidden = true;
 });
 
-for (const choice of document.querySelectorAll("form.search select")) {
+for (const choice of document.querySelectorAll("form.search select, [name=exported]")) {
   choice.addEventListener("change", () => choice.form.requestSubmit());
 }
