@@ -1,4 +1,5 @@
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
@@ -53,12 +54,19 @@ def test_a_reply_that_no_passage_holds_has_no_span(index, reply, text):
     assert (answer.answer, answer.spans, answer.passages[0].id) == (text, (), "nile")
 
 
-def test_a_hosted_model_serves_threads_and_is_paid_once_for_a_question(index):
-    with Loopback(lambda _: "الخرطوم") as server, jawabu.Answerer("openai:any", base_url=server.url) as answerer:
-        with ThreadPoolExecutor(4) as pool:
-            answers = list(pool.map(lambda _: answerer.ask(index, WHERE).answer, range(8)))
-        assert answers == ["الخرطوم"] * 8
-        assert sum(WHERE in prompt for prompt in server.prompts) == 1
+def test_a_hosted_model_serves_threads_at_once_and_is_paid_once_for_a_question(index):
+    together = threading.Barrier(3, timeout=60)
+
+    def reply(_):
+        together.wait()
+        return "الخرطوم"
+
+    with Loopback(reply) as server, jawabu.Answerer("openai:any", base_url=server.url) as answerer:
+        for _ in range(2):
+            with ThreadPoolExecutor(3) as pool:
+                answers = list(pool.map(lambda number: answerer.ask(index, f"{WHERE} {number}").answer, range(3)))
+            assert answers == ["الخرطوم"] * 3
+        assert len(server.prompts) == 3
 
 
 def test_a_service_that_refuses_the_key_is_an_error_not_a_missing_answer(index):

@@ -1,21 +1,22 @@
 """`jawabu.ask`: search an index, read the best passages, and say where the answer stands."""
 
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass, replace
+from queue import LifoQueue
 from typing import Any, Self
 
 from jawabu.answering.locating import locate
 from jawabu.answering.readers import DEFAULT_READER, open_reader
-from jawabu.answering.untrained import UntrainedReader
 from jawabu.core.errors import ModelError, UsageError
 from jawabu.core.options import PathName, check_positive
 from jawabu.core.progress import progress_shown
 from jawabu.data.items import RetrievalItem
 from jawabu.metrics.reading import choose_rule
+from jawabu.models.base import Model
 from jawabu.models.baselines import Baseline
 from jawabu.models.cache import Cache
+from jawabu.models.hosted.model import CONCURRENCY, HostedModel
 from jawabu.models.options import ModelOptions
 from jawabu.models.requests import CLASSIFY, AnyRequest, GenerateRequest, Output, Prompt
 from jawabu.models.serving import Server
@@ -106,9 +107,12 @@ class Answerer:
         self._threshold = (reader.no_answer_threshold or 0.0) if no_answer_threshold is None else no_answer_threshold
         self._max_tokens = max_tokens
         self._cache = cache and reader.cached
-        # A network, or a service's pacing, is for one caller at a time.
-        simple = isinstance(reader, UntrainedReader) and not reader.cached
-        self._turn = ExitStack() if simple else threading.Lock()
+        # A model serves one caller at a time, but a service can have several connections.
+        more = CONCURRENCY - 1 if isinstance(reader, HostedModel) and isinstance(model, str) else 0
+        self._readers = [*(open_reader(model, options) for _ in range(more)), reader]
+        self._idle: LifoQueue[Model] = LifoQueue()
+        for one in self._readers:
+            self._idle.put(one)
 
     @property
     def name(self) -> str:
@@ -116,12 +120,12 @@ class Answerer:
 
     def load(self) -> None:
         """Load the model now, rather than for the first question."""
-        with self._turn:
-            self._model.load()
+        with self._turn() as reader:
+            reader.load()
 
     def close(self) -> None:
-        with self._turn:
-            self._model.close()
+        for reader in self._readers:
+            reader.close()
 
     def __enter__(self) -> Self:
         return self
@@ -154,6 +158,14 @@ class Answerer:
             raise ModelError(f"even one passage is too long for {self.name}", "Index shorter ones, with --words.")
         return Answer(question, None, ())
 
+    @contextmanager
+    def _turn(self) -> Iterator[Model]:
+        reader = self._idle.get()
+        try:
+            yield reader
+        finally:
+            self._idle.put(reader)
+
     def _prompt_for(self, question: str) -> Template:
         return self._template or choose_templates([READING], [default_prompt([question])])[READING][0]
 
@@ -166,9 +178,9 @@ class Answerer:
 
     def _serve(self, request: AnyRequest) -> Output:
         # A connection to SQLite belongs to the thread that opened it.
-        with self._turn, progress_shown(False), ExitStack() as stack:
+        with self._turn() as reader, progress_shown(False), ExitStack() as stack:
             cache = stack.enter_context(closing(Cache())) if self._cache else None
-            return Server(cache).serve(self._model, [request], "Reading")[0]
+            return Server(cache).serve(reader, [request], "Reading")[0]
 
     def _answer(self, item: RetrievalItem, passages: tuple[Passage, ...], output: Output, language: str) -> Answer:
         nothing = Answer(item.question, None, passages)
