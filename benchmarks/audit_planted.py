@@ -126,7 +126,7 @@ def measure(seed, wanted, files):
                 totals[f"{name} (files)"].update(
                     planted=1, named=bool(named), flagged=bool(named), others=len(rows),
                     **{"as errors": any(one.severity == "error" for one in named), "false errors": len(errors)},
-                    **{"false warnings": max(0, len(flagged(found, ["warning"])) - len(flagged(before))) * (name != "scrambled file")},
+                    **{"false warnings": max(0, len(flagged(found, ["warning"])) - len(flagged(before)))},
                 )  # fmt: skip
         for name, *outcome in plant_leaks(sound, Random(f"{seed} {language}")) if wanted("item in") else ():
             tally(totals[name], *outcome)

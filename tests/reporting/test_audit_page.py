@@ -4,6 +4,7 @@ from commands import write_csv
 
 import jawabu
 
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MARKUP = '</script><img src=x id="planted"> [bold]{{ 7*7 }}'
 
 
@@ -33,3 +34,21 @@ def test_findings_are_shown_as_text_side_by_side_and_can_be_narrowed(browser, tm
     assert source.bounding_box()["y"] == translation.bounding_box()["y"]
     assert (page.locator("#planted").count(), problems) == (0, [])
     page.close()
+
+
+def test_the_worst_translation_comes_first_and_an_uncovered_language_is_warned_of(tmp_path):
+    english = ["The river is long.", "My mother sells bread at the market.", "It rained all night."]
+    french = ["Le fleuve est long.", "Les élections auront lieu en hiver.", "Il a plu toute la nuit."]
+    folder = write_folder(
+        tmp_path / "sums", eng=english, fra=french, wol=["Dex gi dafa gudd.", "Sama yaay.", "Taw na."]
+    )
+    audit = jawabu.audit(folder, qe=f"hf:{ENCODER}", device="cpu", out=tmp_path / "audit.html")
+    worst = audit.quality[0].rows[0]
+    assert (audit.quality[0].language, worst.row, worst.source, worst.translation) == ("fra", 2, english[1], french[1])
+    assert ["does not cover Wolof" in note for note in audit.notes] == [True]
+    page = (tmp_path / "audit.html").read_text(encoding="utf-8")
+    assert page.count("<svg") == 2
+    assert page.index("Les élections") < page.index("Le fleuve")
+    console = Console(width=120, record=True)
+    console.print(*audit_text(audit, False))
+    assert f"{worst.score:.2f} sums French test, row 2" in console.export_text()

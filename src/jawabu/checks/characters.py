@@ -71,8 +71,12 @@ def _look_alikes(text: str, language: Writing) -> Iterator[tuple[str, str]]:
             latin = _LATIN.findall(word)
             if _CYRILLIC_LETTER.search(word) and set(latin) <= _CYRILLIC_FOR.keys() and len(latin) * 2 < len(word):
                 yield from ((letter, _CYRILLIC_FOR[letter]) for letter in latin)
-        elif (_LATIN.search(word) or all_latin) and not _is_formula(word, strange, language):
+        elif (all_latin or _is_mostly_latin(word, strange)) and not _is_formula(word, strange, language):
             yield from ((letter, LATIN_FOR[letter]) for letter in strange)
+
+
+def _is_mostly_latin(word: str, strange: list[str]) -> bool:
+    return _LATIN.search(word) is not None and 3 * len(strange) <= 2 * len(word)
 
 
 def _is_formula(word: str, strange: list[str], language: Writing) -> bool:

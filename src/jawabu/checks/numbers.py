@@ -147,6 +147,8 @@ def _is_rewritten(old: Number, new: Number, source: str) -> bool:
                 return True
             if 10 <= small < 100 and large - small in (1900, 2000):  # "the 80s"
                 return True
+            if 1000 < large < 2100 and large % 100 == small and re.search(rf"[-–/']{re.escape(old.written)}\b", source):
+                return True  # "1620-21"
             # 1 p.m. is 13 h, and the seventh hour in East Africa.
             if large <= 24 and large - small in (6, 12, 18) and _CLOCK.search(source):
                 return True

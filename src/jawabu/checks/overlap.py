@@ -15,7 +15,8 @@ _RUN = 3  # words that lead from a text to the probes that it may hold
 _COMMON = 40  # probes. A run that more of them have is a stock phrase.
 _NEAR = 0.8
 _NEAR_IN_EACH_PART = 0.6
-_TELLING_WORDS = 10
+_TELLING_WORDS = 8
+_TELLING_SHARE = 0.9
 _PROBED_WORDS = 400
 
 
@@ -23,7 +24,7 @@ class Probe(NamedTuple):
     parts: tuple[str, ...]
     """All must be found."""
     support: tuple[str, ...] = ()
-    """Choices or an answer. They must be found too where the parts are so short that they may recur by chance."""
+    """Choices or an answer. They must be found too unless the parts are long and found almost whole."""
 
 
 class Match(NamedTuple, Generic[T]):
@@ -72,7 +73,8 @@ class _Index:
             ):
                 continue
             support = [(word,) in present for choice in probe.support for word in words(choice)]
-            if sum(map(len, parts)) >= _TELLING_WORDS or sum(support) >= _NEAR_IN_EACH_PART * len(support):
+            is_telling = sum(map(len, parts)) >= _TELLING_WORDS and share >= _TELLING_SHARE
+            if is_telling or sum(support) >= _NEAR_IN_EACH_PART * len(support):
                 yield probe, share
 
     def _weights(self, part: Words, present: set[Words]) -> tuple[float, float]:

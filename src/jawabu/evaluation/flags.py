@@ -106,7 +106,8 @@ def flag_warnings(results: Sequence[Result]) -> list[str]:
     """Of one task: a line for each marked language, and one that counts the rest."""
     flagged = {(result.language, result.flags.rows): result for result in results if result.flags.rows}.values()
     lines = [
-        f"‡ {one.language}: the data has errors in {one.flags.rows:,} of {one.asked:,} scored rows: {reasons_of(one.flags)}."
+        f"‡ {one.language}: the data has errors in {one.flags.rows:,} of {one.asked:,} scored rows: "
+        f"{reasons_of(one.flags)}."
         for one in flagged
         if one.faulty
     ]

@@ -111,8 +111,9 @@ def _earlier_splits(file: File, files: Sequence[File]) -> Iterator[File]:
     """A leak is reported once, in the split that is scored."""
     place = file.place
     earlier = SPLITS[: SPLITS.index(place.split)] if place.split in SPLITS else ()
+    own = place.folder, file.kind, place.language
     for other in files:
-        if other.place.split in earlier and (family(other), other.place.language) == (family(file), place.language):
+        if other.place.split in earlier and (other.place.folder, other.kind, other.place.language) == own:
             yield other
 
 
@@ -156,7 +157,7 @@ def _estimate(
 
 
 def _dataset(place: Place) -> str:
-    is_plain = place.stem in ("", place.split) or place.stem in place.folder.name.lower()
+    is_plain = place.stem in ("", place.split) or place.folder.name.lower() in place.stem.split("-")
     return place.folder.name if is_plain else f"{place.folder.name}/{place.stem}"
 
 

@@ -57,13 +57,13 @@ def place_of(path: Path, beside_languages: bool = False) -> Place:
     language = _known_language([folder.name])
     is_code = _CODE.fullmatch(folder.name) and folder.name not in _NO_CODES
     named = _known_language([path.stem, *parts])
-    if language or (not named and (is_code or beside_languages)):
+    if language or (is_code and folder.name in parts) or (not named and (is_code or beside_languages)):
         language, folder = language or resolve_code(folder.name), folder.parent
     if folder.name.lower() == "data" and language:
         folder = folder.parent
     rest = [part for part in parts if part not in (split, language) and not _known_language([part])]
     stem = "" if _known_language([path.stem]) else "-".join(rest)
-    return Place(path, language or named or UNNAMED, split or stem or "test", folder, stem)
+    return Place(path, language or named or UNNAMED, split or ("" if named else stem) or "test", folder, stem)
 
 
 def _known_language(names: Sequence[str]) -> str:
