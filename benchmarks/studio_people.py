@@ -64,7 +64,8 @@ class Person:
         return html.unescape(re.search(pattern, self._page)[1])
 
     def _open(self, url):
-        self._url, self._page = url, self._request(url)
+        self._url = url
+        self._page = self._request(url)
 
     def _request(self, url, form=None):
         """The reply's text, or None after an error."""

@@ -7,6 +7,7 @@ from commands import jawabu_command, write_jsonl
 from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
 from studio_team import paragraph_on
 
 from jawabu.core.errors import JawabuError
@@ -17,9 +18,9 @@ from jawabu.web.studio.questions.models import Question
 
 
 @pytest.fixture
-def team(transactional_db, make_team, monkeypatch, request):
-    """pytest-django would refuse the second database that a backup opens."""
-    monkeypatch.setattr(type(connection._connections["default"]), "ensure_connection", _connect, raising=False)
+def team(transactional_db, make_team, monkeypatch):
+    """Django's test case allows only the databases in the settings, and a backup opens a scratch file as another."""
+    monkeypatch.setattr(BaseDatabaseWrapper, "ensure_connection", _connect)
     web_home().mkdir(parents=True, exist_ok=True)
     return make_team()
 

@@ -87,8 +87,11 @@ class Access:
         units = model._default_manager.filter(project=self.project)
         return units.filter(language=self.language) if self.language else units
 
-    def get(self, model: type[U], pk: int) -> U:
-        return get_object_or_404(self.units(model), pk=pk)
+    def get(self, model: type[U], pk: int, *related: str) -> U:
+        units = self.units(model)
+        unit = get_object_or_404(units.select_related(*related) if related else units, pk=pk)
+        unit.project = self.project
+        return unit
 
     def url(self, name: str, *values: Any, **arguments: Any) -> str:
         """Of one of the workflow's routes."""

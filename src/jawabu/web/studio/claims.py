@@ -1,5 +1,7 @@
 """Assignments. A unit is claimed by one person at a time, and is free again when the claim runs out."""
 
+from datetime import timedelta
+
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
@@ -11,6 +13,8 @@ from jawabu.web.studio.limits import CLAIM_LIFE
 from jawabu.web.studio.models import Skip, Unit
 from jawabu.web.studio.refusals import RefusedError
 
+_RENEWAL_GAP = timedelta(minutes=1)  # so that opening a page seldom has to write
+
 
 def claim_next(queue: QuerySet[U], user: User) -> U | None:
     """The unit of an ordered queue that the user already holds, or else its first free one. Skipped ones come last."""
@@ -20,7 +24,7 @@ def claim_next(queue: QuerySet[U], user: User) -> U | None:
     fresh = unlocked.exclude(pk__in=skips.values("unit_id"))
     # Asked apart from the queue, or the database would walk all of the queue to find that none is held.
     held = list(queue.model._default_manager.filter(claimed_by=user).values_list("pk", flat=True))
-    for candidates in (unlocked.filter(pk__in=held), fresh, unlocked):
+    for candidates in (unlocked.filter(pk__in=held), fresh, unlocked) if held else (fresh, unlocked):
         while unit := candidates.filter(_free_for(user)).first():
             # Someone who was offered the same unit may have been quicker, or have finished it already.
             if _take(unit, user, version=unit.version):
@@ -32,16 +36,18 @@ def claim_next(queue: QuerySet[U], user: User) -> U | None:
 
 def try_hold(unit: Unit, user: User) -> bool:
     """Claim a unit that was opened by its address, or renew the claim. False while someone else holds it."""
-    return _take(unit, user)
+    just_renewed = unit.claimed_until and unit.claimed_until > timezone.now() + CLAIM_LIFE - _RENEWAL_GAP
+    return bool(unit.claimed_by_id == user.pk and just_renewed) or _take(unit, user)
 
 
 def hold(unit: Unit, user: User) -> None:
-    if not try_hold(unit, user):
+    if not _take(unit, user):
         raise RefusedError(_("Someone else is working on this item now, so it was not saved. Your text is kept."))
 
 
 def release(unit: Unit, user: User) -> None:
-    type(unit)._default_manager.filter(pk=unit.pk, claimed_by=user).update(claimed_by=None, claimed_until=None)
+    if unit.claimed_by_id == user.pk:
+        type(unit)._default_manager.filter(pk=unit.pk, claimed_by=user).update(claimed_by=None, claimed_until=None)
 
 
 @transaction.atomic

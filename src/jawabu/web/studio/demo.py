@@ -41,6 +41,7 @@ def make_demo() -> list[Login]:
     return logins
 
 
+@transaction.atomic
 def make_project(workflow: Workflow) -> Project:
     project = Project.objects.create(slug=workflow.demo, name=workflow.demo, workflow=workflow.name, model_written=True)
 

@@ -12,7 +12,7 @@ from jawabu.data.squad_writing import write_open_domain, write_squad
 from jawabu.data.tables.writing import write_table
 from jawabu.web.studio.models import Project, State
 from jawabu.web.studio.questions.card import SplitCounts, write_card
-from jawabu.web.studio.questions.models import CRITERIA, Paragraph, Question, Stage, setup_of
+from jawabu.web.studio.questions.models import CRITERIA, Paragraph, Question, Stage
 from jawabu.web.studio.questions.ratings import current_ratings, rating_table
 
 _log = logging.getLogger("jawabu")
@@ -27,7 +27,7 @@ def export(project: Project, out: Path) -> list[Path]:
     paragraphs = Paragraph.objects.filter(project=project).select_related("article").order_by("pk").in_bulk()
     for question in questions:
         question.paragraph = paragraphs[question.paragraph_id]
-    language = setup_of(project).language
+    language = project.setup.language
     names = assign_splits(list(map(_ties, questions)), SHARES, _SEED)
     files, counts = [], {}
     for split in SHARES:

@@ -21,11 +21,9 @@ SCORES = range(1, 6)
 class Setup(Unit):
     """One for each project. `language` is that of its text."""
 
+    project = models.OneToOneField(Project, models.CASCADE, related_name="setup")
     aim = models.PositiveSmallIntegerField(_("Questions for each paragraph"), default=3)
     waits_for_selector = models.BooleanField(_("Writers get only paragraphs that a selector has kept"), default=False)
-
-    class Meta:
-        constraints = (models.UniqueConstraint(fields=["project"], name="one_setup"),)
 
     @property
     def tag(self) -> str:
@@ -114,7 +112,3 @@ class Rating(Unit):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["question", "rater", "edition"], name="one_rating"),)
-
-
-def setup_of(project: Project) -> Setup:
-    return Setup.objects.get(project=project)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from jawabu.web.studio.access import Access
 from jawabu.web.studio.models import Skip, State
-from jawabu.web.studio.questions.models import Paragraph, Question, Rating, Stage, setup_of
+from jawabu.web.studio.questions.models import Paragraph, Question, Rating, Stage
 from jawabu.web.studio.questions.roles import EXPERT, RATER, REVIEWER, SELECTOR, WRITER
 from jawabu.web.studio.workflows import Queue
 
@@ -20,7 +20,7 @@ def to_select(access: Access) -> QuerySet[Paragraph]:
 
 
 def to_write(access: Access) -> QuerySet[Paragraph]:
-    stages = [Stage.BEGUN, Stage.KEPT] + ([] if setup_of(access.project).waits_for_selector else [Stage.OPEN])
+    stages = [Stage.BEGUN, Stage.KEPT] + ([] if access.project.setup.waits_for_selector else [Stage.OPEN])
     return access.units(Paragraph).filter(state__in=stages).order_by("state", "pk")
 
 

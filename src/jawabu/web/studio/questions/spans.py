@@ -25,7 +25,10 @@ def locate(paragraph: str, answer: str, selected_at: int | None = None) -> Span 
 
     A span never parts a letter from its marks, or an emoji from its modifiers.
     """
-    found = _occurrences(paragraph, answer.strip(), _as_in_a_form)
+    answer = answer.strip()
+    if answer and selected_at is not None and paragraph.startswith(answer, selected_at):
+        return Span(*_whole_graphemes(paragraph, selected_at, selected_at + len(answer)))
+    found = _occurrences(paragraph, answer, _as_in_a_form)
     if selected_at is not None:
         nearest = min(found, key=lambda span: abs(span[0] - selected_at), default=None)
         if nearest and abs(nearest[0] - selected_at) <= _SLACK:

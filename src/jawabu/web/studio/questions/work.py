@@ -18,7 +18,7 @@ from jawabu.web.studio.claims import hold, release, skip
 from jawabu.web.studio.models import Project, State
 from jawabu.web.studio.questions.hints import fingerprint
 from jawabu.web.studio.questions.limits import MAX_QUESTIONS_PER_PARAGRAPH
-from jawabu.web.studio.questions.models import CRITERIA, Paragraph, Question, Rating, Setup, Stage, setup_of
+from jawabu.web.studio.questions.models import CRITERIA, Paragraph, Question, Rating, Setup, Stage
 from jawabu.web.studio.questions.paragraphs import count_words
 from jawabu.web.studio.questions.spans import locate
 from jawabu.web.studio.refusals import RefusedError
@@ -49,15 +49,15 @@ def screen(paragraph: Paragraph, selector: User, *, keep: bool, version: int, re
 def add_question(paragraph: Paragraph, writer: User, draft: Draft) -> Question:
     hold(paragraph, writer)
     paragraph.refresh_from_db(fields=["state", "version"])
-    setup = setup_of(paragraph.project)
-    if not is_writable(paragraph, setup):
+    others = _live_questions(paragraph)
+    if not is_writable(paragraph, paragraph.project.setup):
         raise RefusedError(_("This paragraph is rejected, or still waits for a selector."))
-    if len(_live_questions(paragraph)) >= MAX_QUESTIONS_PER_PARAGRAPH:
+    if len(others) >= MAX_QUESTIONS_PER_PARAGRAPH:
         raise RefusedError(
             _("A paragraph can have up to %(count)d questions.") % {"count": MAX_QUESTIONS_PER_PARAGRAPH}
         )
     question = Question(project=paragraph.project, paragraph=paragraph, author=writer, state=State.SUBMITTED)
-    for name, value in _checked(question, _wording(paragraph, draft), setup).items():
+    for name, value in _checked(question, _wording(paragraph, draft), others).items():
         setattr(question, name, value)
     question.words = count_words(question.text)
     create(question, writer, "submitted", "text", "answer", "start")
@@ -82,7 +82,7 @@ def leave(paragraph: Paragraph, writer: User) -> None:
 
 def revise(question: Question, writer: User, draft: Draft, *, version: int) -> None:
     check_version(question, version)
-    fields = _checked(question, _wording(question.paragraph, draft), setup_of(question.project))
+    fields = _checked(question, _wording(question.paragraph, draft), _live_questions(question.paragraph))
     review.submit(question, writer, version=version, words=count_words(fields["text"]), **fields)
 
 
@@ -102,7 +102,7 @@ def judge(
     wording = _wording(question.paragraph, draft) if draft else stored
     fields = {}
     if decision == review.Decision.ACCEPT or wording != stored:
-        fields = _checked(question, wording, setup_of(question.project))
+        fields = _checked(question, wording, _live_questions(question.paragraph))
     if decision != review.Decision.REJECT and question.paragraph.state == Stage.REJECTED:
         raise RefusedError(_("This paragraph is rejected, or still waits for a selector."))
     review.decide(question, reviewer, decision, version=version, comment=comment, **fields)
@@ -172,16 +172,16 @@ def _stored_wording(question: Question) -> dict[str, Any]:
     return {"text": question.text, "answer": question.answer, "start": question.start}
 
 
-def _checked(question: Question, wording: dict[str, Any], setup: Setup) -> dict[str, Any]:
+def _checked(question: Question, wording: dict[str, Any], others: list[tuple[int, str]]) -> dict[str, Any]:
     """The fields to store. Refuses what would be an error in the export's audit."""
-    text, paragraph = wording["text"], question.paragraph
-    if any(other.casefold() == text.casefold() for pk, other in _live_questions(paragraph) if pk != question.pk):
+    text, paragraph, language = wording["text"], question.paragraph, question.project.setup.language
+    if any(other.casefold() == text.casefold() for pk, other in others if pk != question.pk):
         raise RefusedError(_("This paragraph already has the same question."))
     answers = (wording["answer"],) if wording["answer"] else ()
     item = ReadingItem(id="", row=1, key="", context=paragraph.text, question=text, answers=answers)
-    if errors := [found.message for found in check_item(item, setup.language) if found.severity == "error"]:
+    if errors := [found.message for found in check_item(item, language) if found.severity == "error"]:
         raise RefusedError(_("A character in the question or its answer is broken, or is of another script."), *errors)
-    fields = wording | {"fingerprint": fingerprint(text, setup.language)}
+    fields = wording | {"fingerprint": fingerprint(text, language)}
     if question.pk and wording != _stored_wording(question):
         unlabelled = {"answer_type": "", "open_domain": None, "how_checked": "", "expert": None}
         fields |= unlabelled | {"edition": question.edition + 1}

@@ -282,14 +282,14 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="studio.project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="setup", to="studio.project"
                     ),
                 ),
             ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.AddConstraint(
             model_name="article",
@@ -332,9 +332,5 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="rating",
             constraint=models.UniqueConstraint(fields=("question", "rater", "edition"), name="one_rating"),
-        ),
-        migrations.AddConstraint(
-            model_name="setup",
-            constraint=models.UniqueConstraint(fields=("project",), name="one_setup"),
         ),
     ]

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from jawabu.web.studio import claims
@@ -16,12 +17,13 @@ from jawabu.web.studio.models import State, Unit
 from jawabu.web.studio.questions import queues, work
 from jawabu.web.studio.questions.forms import DraftForm, LabelForm, RatingForm, ScreenForm
 from jawabu.web.studio.questions.hints import hints
-from jawabu.web.studio.questions.models import CRITERIA, SCORES, Paragraph, Question, Stage, setup_of
+from jawabu.web.studio.questions.models import CRITERIA, SCORES, Paragraph, Question, Stage
 from jawabu.web.studio.questions.spans import Span, locate
 from jawabu.web.studio.refusals import RefusedError, cleaned
 from jawabu.web.studio.review import Decision, DecisionForm, check_editable, check_not_own
 from jawabu.web.studio.routes import page
 
+_MOST_COUNTED = 500
 _NEXT: dict[str, Callable[[Access], Unit | None]] = {
     "select": lambda access: claims.claim_next(queues.to_select(access), access.user),
     "write": lambda access: claims.claim_next(queues.to_write(access), access.user),
@@ -47,18 +49,18 @@ def skip(request: HttpRequest, access: Access, desk: str, paragraph_id: int = 0,
 
 
 def select(request: HttpRequest, access: Access, paragraph_id: int) -> HttpResponse:
-    paragraph = access.get(Paragraph, paragraph_id)
+    paragraph = access.get(Paragraph, paragraph_id, "article")
     if request.method == "POST":
         values = cleaned(ScreenForm(request.POST))
         keep = values["decision"] == "keep"
         work.screen(paragraph, access.user, keep=keep, version=values["version"], reason=values["comment"])
         return go_on(request, access, "select", paragraph)
     taken = paragraph.state == Stage.OPEN and not claims.try_hold(paragraph, access.user)
-    return _desk(request, access, "select", paragraph, taken=taken, waiting=queues.to_select(access).count())
+    return _desk(request, access, "select", paragraph, taken=taken, waiting=_waiting(queues.to_select(access)))
 
 
 def write(request: HttpRequest, access: Access, paragraph_id: int) -> HttpResponse:
-    paragraph = access.get(Paragraph, paragraph_id)
+    paragraph = access.get(Paragraph, paragraph_id, "article")
     if request.method == "POST":
         draft, leaving = _draft(request), request.POST.get("then") == "next"
         if draft.text or draft.answer or not leaving:
@@ -67,7 +69,7 @@ def write(request: HttpRequest, access: Access, paragraph_id: int) -> HttpRespon
             return redirect(access.url("write", paragraph_id))
         work.leave(paragraph, access.user)
         return go_on(request, access, "write", paragraph)
-    setup = setup_of(access.project)
+    setup = access.project.setup
     if not work.is_writable(paragraph, setup):
         raise RefusedError(_("This paragraph is rejected, or still waits for a selector."))
     written = list(paragraph.questions.exclude(state=State.REJECTED).order_by("pk"))
@@ -84,12 +86,12 @@ def write(request: HttpRequest, access: Access, paragraph_id: int) -> HttpRespon
 
 
 def revise(request: HttpRequest, access: Access, question_id: int) -> HttpResponse:
-    question = access.get(Question, question_id)
+    question = access.get(Question, question_id, "paragraph__article")
     if question.author_id != access.user.pk:
         raise PermissionDenied
     if request.method == "GET":
         check_editable(question, access.user)
-        return _editing(request, access, "revise", question, waiting=queues.to_revise(access).count())
+        return _editing(request, access, "revise", question, waiting=_waiting(queues.to_revise(access)))
     was_returned = question.state == State.RETURNED
     version = cleaned(VersionedForm(request.POST))["version"]
     if request.POST.get("decision") == "withdraw":
@@ -102,7 +104,7 @@ def revise(request: HttpRequest, access: Access, question_id: int) -> HttpRespon
 
 
 def review(request: HttpRequest, access: Access, question_id: int) -> HttpResponse:
-    question = access.get(Question, question_id)
+    question = access.get(Question, question_id, "paragraph__article")
     check_not_own(question, access.user)
     if request.method == "POST":
         values = cleaned(DecisionForm(request.POST))
@@ -110,16 +112,16 @@ def review(request: HttpRequest, access: Access, question_id: int) -> HttpRespon
         work.judge(question, access.user, decision, None if decision == Decision.REJECT else _draft(request), **values)
         return go_on(request, access, "review", question)
     taken = question.state == State.SUBMITTED and not claims.try_hold(question, access.user)
-    return _editing(request, access, "review", question, taken=taken, waiting=queues.count_to_review(access))
+    return _editing(request, access, "review", question, taken=taken, waiting=_waiting(queues.to_review(access)))
 
 
 def label(request: HttpRequest, access: Access, question_id: int) -> HttpResponse:
-    question = access.get(Question, question_id)
+    question = access.get(Question, question_id, "paragraph__article")
     check_not_own(question, access.user)
     if request.method == "GET":
         work.check_labellable(question)
         taken = not question.answer_type and not claims.try_hold(question, access.user)
-        return _desk(request, access, "label", question, taken=taken, waiting=queues.to_label(access).count())
+        return _desk(request, access, "label", question, taken=taken, waiting=_waiting(queues.to_label(access)))
     if request.POST.get("decision") == Decision.RETURN:
         values = cleaned(DecisionForm(request.POST))
         if question.version == values["version"]:
@@ -131,7 +133,9 @@ def label(request: HttpRequest, access: Access, question_id: int) -> HttpRespons
 
 
 def rate(request: HttpRequest, access: Access, question_id: int) -> HttpResponse:
-    question = get_object_or_404(access.units(Question), pk=question_id, draw__isnull=False)
+    question = access.get(Question, question_id, "paragraph__article")
+    if question.draw is None:
+        raise Http404
     check_not_own(question, access.user)
     if request.method == "POST":
         values = cleaned(RatingForm(request.POST))
@@ -140,7 +144,7 @@ def rate(request: HttpRequest, access: Access, question_id: int) -> HttpResponse
         return go_on(request, access, "rate", question)
     own = question.ratings.filter(rater=access.user, edition=question.edition).first()
     criteria = [(name, *texts, getattr(own, name, None)) for name, texts in CRITERIA.items()]
-    waiting = queues.to_rate(access).count()
+    waiting = _waiting(queues.to_rate(access))
     return _desk(request, access, "rate", question, own=own, criteria=criteria, scores=SCORES, waiting=waiting)
 
 
@@ -148,10 +152,16 @@ def advise(request: HttpRequest, access: Access, paragraph_id: int) -> HttpRespo
     """The hints for what is typed so far, and where its answer stands."""
     paragraph, draft = access.get(Paragraph, paragraph_id), _draft(request)
     span = None if draft.unanswerable else locate(paragraph.text, draft.answer, draft.start)
-    found = hints(paragraph, setup_of(access.project).language, draft.text, span, own=_number(request, "question"))
+    found = hints(paragraph, access.project.setup.language, draft.text, span, own=_number(request, "question"))
     if draft.answer and not (span or draft.unanswerable):
         found.append(_("The answer is not in the paragraph. Select it there."))
     return JsonResponse({"hints": found, "span": span and [span.start, span.end]})
+
+
+def _waiting(queue: QuerySet[Any]) -> str:
+    """Counting a long queue to its end would slow every page."""
+    count = queue.order_by()[: _MOST_COUNTED + 1].count()
+    return f"{_MOST_COUNTED}+" if count > _MOST_COUNTED else str(count or "")
 
 
 def _draft(request: HttpRequest) -> work.Draft:
@@ -165,7 +175,7 @@ def _number(request: HttpRequest, name: str) -> int | None:
 
 def _editing(request: HttpRequest, access: Access, desk: str, question: Question, **context: Any) -> HttpResponse:
     span = None if question.start is None else Span(question.start, question.start + len(question.answer))
-    found = hints(question.paragraph, setup_of(access.project).language, question.text, span, own=question.pk)
+    found = hints(question.paragraph, access.project.setup.language, question.text, span, own=question.pk)
     return _desk(request, access, desk, question, hints=found, **context)
 
 
@@ -176,7 +186,7 @@ def _desk(request: HttpRequest, access: Access, desk: str, unit: Paragraph | Que
         request,
         access,
         f"questions/{desk}.html",
-        setup=setup_of(access.project),
+        setup=access.project.setup,
         previous=after and access.url(desk, after),
         **context,
     )

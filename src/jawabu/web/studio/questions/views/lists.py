@@ -1,8 +1,10 @@
 """A project's overview, and its paragraphs and questions to browse."""
 
+from typing import Any
+
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
-from django.db.models import Q
+from django.core.paginator import Page, Paginator
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from jawabu.web.studio.access import Access
@@ -10,7 +12,7 @@ from jawabu.web.studio.history import entries_of
 from jawabu.web.studio.limits import ROWS_PER_PAGE
 from jawabu.web.studio.models import State
 from jawabu.web.studio.questions import queues
-from jawabu.web.studio.questions.models import Paragraph, Question, Stage, setup_of
+from jawabu.web.studio.questions.models import Paragraph, Question, Stage
 from jawabu.web.studio.questions.roles import EXPERT, REVIEWER, WRITER
 from jawabu.web.studio.routes import page
 from jawabu.web.studio.tallies import count_states
@@ -41,20 +43,20 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def paragraph_list(request: HttpRequest, access: Access) -> HttpResponse:
-    found = access.units(Paragraph).prefetch_related("article").order_by("pk")
+    found = access.units(Paragraph).order_by("pk")
     state, search = _filters(request)
     if state:
         found = found.filter(state=state)
     if search:
         found = found.filter(Q(text__icontains=search) | Q(article__title__icontains=search))
-    shown = Paginator(found, ROWS_PER_PAGE).get_page(request.GET.get("page"))
-    setup = setup_of(access.project)
+    shown = _one_page(request, found, "article")
+    setup = access.project.setup
     return page(request, access, "questions/paragraphs.html", shown=shown, states=Stage.choices, setup=setup)
 
 
 def question_list(request: HttpRequest, access: Access) -> HttpResponse:
     """A writer sees only their own."""
-    found = access.units(Question).prefetch_related("author").order_by("-pk")
+    found = access.units(Question).order_by("-pk")
     if not access.has(REVIEWER, EXPERT):
         found = found.filter(language="", author=access.user)
     state, search = _filters(request)
@@ -62,9 +64,9 @@ def question_list(request: HttpRequest, access: Access) -> HttpResponse:
         found = found.filter(language="", state=state)
     if search:
         found = found.filter(Q(text__icontains=search) | Q(answer__icontains=search) | Q(author__username=search))
-    shown = Paginator(found, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    shown = _one_page(request, found, "author")
     states = [choice for choice in State.choices if choice[0] != State.OPEN]
-    return page(request, access, "questions/questions.html", shown=shown, states=states, setup=setup_of(access.project))
+    return page(request, access, "questions/questions.html", shown=shown, states=states, setup=access.project.setup)
 
 
 def question_page(request: HttpRequest, access: Access, question_id: int) -> HttpResponse:
@@ -79,12 +81,19 @@ def question_page(request: HttpRequest, access: Access, question_id: int) -> Htt
         "questions/question.html",
         question=question,
         paragraph=question.paragraph,
-        setup=setup_of(access.project),
+        setup=access.project.setup,
         entries=entries_of(access, question),
         may_revise=is_own and access.has(WRITER) and question.state in (State.SUBMITTED, State.RETURNED),
         may_review=not is_own and access.has(REVIEWER),
         may_label=not is_own and access.has(EXPERT) and question.state == State.ACCEPTED and question.answer,
     )
+
+
+def _one_page(request: HttpRequest, found: QuerySet[Any], related: str) -> Page[Any]:
+    """Only ids are sorted, which an index holds."""
+    shown = Paginator(found.values_list("pk", flat=True), ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    rows = found.model.objects.select_related(related).in_bulk(list(shown))
+    return Page([rows[pk] for pk in shown], shown.number, shown.paginator)
 
 
 def _filters(request: HttpRequest) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from jawabu.web.studio.forms import VersionedForm
 from jawabu.web.studio.questions import queues
 from jawabu.web.studio.questions.forms import ImportForm, SampleForm, SetupForm
 from jawabu.web.studio.questions.importing import store
-from jawabu.web.studio.questions.models import CRITERIA, Question, setup_of
+from jawabu.web.studio.questions.models import CRITERIA, Question
 from jawabu.web.studio.questions.ratings import current_ratings, rating_table
 from jawabu.web.studio.questions.roles import RATER
 from jawabu.web.studio.questions.work import draw_sample
@@ -23,7 +23,7 @@ _PAPERS_SAMPLE = 1_000
 
 
 def articles(request: HttpRequest, access: Access) -> HttpResponse:
-    setup = setup_of(access.project)
+    setup = access.project.setup
     if request.method == "GET":
         setup_form = SetupForm(initial={name: getattr(setup, name) for name in SetupForm.base_fields})
         return page(request, access, "questions/articles.html", form=ImportForm(), setup=setup, setup_form=setup_form)
@@ -40,7 +40,7 @@ def articles(request: HttpRequest, access: Access) -> HttpResponse:
 
 def set_up(request: HttpRequest, access: Access) -> HttpResponse:
     values = cleaned(SetupForm(request.POST)) | cleaned(VersionedForm(request.POST))
-    change(setup_of(access.project), access.user, "configured", **values)
+    change(access.project.setup, access.user, "configured", **values)
     messages.success(request, _("The settings are saved."))
     return redirect(access.url("articles"))
 
