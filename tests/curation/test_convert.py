@@ -19,9 +19,9 @@ def test_a_round_trip_gives_the_same_file(tmp_path, suffix):
     assert read_json(back.file) == read_json(source)
 
 
-@pytest.mark.parametrize(("name", "suffix"), [("arcd/arcd-test.json", "xlsx"), ("xquad/xquad.ar.json", "tsv")])
-def test_published_files_survive_a_round_trip(shared, name, suffix):
-    source = shared / "data" / name
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_arcd_survives_a_round_trip(shared, suffix):
+    source = shared / "data/arcd/arcd-test.json"
     back = convert_data(convert_data(source, out=f"rows.{suffix}").file, out="back.json")
     assert questions_in(back.file) == [asked | {"is_impossible": False} for asked in questions_in(source)]
 

@@ -25,9 +25,6 @@ def test_arcd_is_split_without_loss_or_leak(shared):
     assert sorted(str(row) for rows in splits for row in rows) == sorted(map(str, questions_in(source)))
     assert (most_sides(splits, "title"), most_sides(splits, "context"), done.warnings) == (1, 1, ())
     assert read_json(done.splits[0].file).keys() == read_json(source).keys()
-    test = done.splits[2].file.read_bytes()
-    assert split_data(source, out="same").splits[2].file.read_bytes() == test
-    assert split_data(source, out="other", seed=1).splits[2].file.read_bytes() != test
 
 
 def test_translations_with_the_same_titles_are_split_alike(shared):
@@ -63,6 +60,7 @@ def test_a_premise_stays_with_all_of_its_hypotheses(tmp_path):
     rows = [(f"premise {number // 3}", f"hypothesis {number}", number % 3) for number in range(60)]
     splits = rows_of(split_data(write_csv(tmp_path / "n.csv", "premise hypothesis label", rows), out="splits"))
     assert ([len(rows) for rows in splits], most_sides(splits, "premise")) == ([42, 9, 9], 1)
+    assert rows_of(split_data("n.csv", out="same")) == splits != rows_of(split_data("n.csv", out="other", seed=1))
 
 
 def test_missed_shares_and_missing_titles_are_reported(tmp_path):

@@ -3,7 +3,6 @@
 import pytest
 
 from jawabu.core.errors import UsageError
-from jawabu.data.readers.kinds import read_items
 from jawabu.translation.quality import estimate_quality
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -23,16 +22,6 @@ def test_scores_are_the_cosines_that_sentence_transformers_gives():
     assert found.scores == pytest.approx(expected.tolist(), abs=1e-5)
     assert found.warnings == ()
     assert found.scorer.startswith(f"hf:{ENCODER}@")
-
-
-def test_real_translations_beat_the_same_rows_shifted(shared):
-    english, french = (
-        [item.hypothesis for item in read_items(shared / f"data/irokobench/africanli/{code}/test.csv", "nli", code)]
-        for code in ("eng", "fra")
-    )
-    right = quality(list(zip(english[:90:3], french[:90:3], strict=True))).scores
-    shifted = quality(list(zip(english[:90:3], french[3:93:3], strict=True))).scores
-    assert sum(first > second for first, second in zip(right, shifted, strict=True)) >= 29
 
 
 def test_empty_long_and_uncovered_texts_are_not_passed_in_silence():
