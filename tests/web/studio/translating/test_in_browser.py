@@ -139,9 +139,11 @@ def test_on_a_phone_in_arabic_a_translator_flags_and_a_coordinator_waives(bench,
     writer.locator("[data-capitals]").tap()
     writer.locator("[data-letter=ɖ]").tap()
     writer.keyboard.type("e tɛ ka nɔ na mǐ fún <img src=x>?")
-    for _choice in "AB":
+    for choice in ("Lԑngbɔ", "Lɛngbɔ"):
         writer.keyboard.press("Enter")
-        writer.keyboard.type("Lɛngbɔ")
+        writer.keyboard.type(choice)
+    expect(writer.locator("[data-faults=A]")).to_contain_text("حرف شبيه")
+    writer.locator("#text-A").fill("Lɛngbɔ")
 
     writer.locator("summary[data-key=f]").tap()
     writer.locator("#fault").fill("12 is no animal.")

@@ -8,7 +8,7 @@
 
   const form = document.querySelector("form[data-check]");
   if (!form) return;
-  const PAUSE_MILLISECONDS = 600;
+  const PAUSE_MILLISECONDS = 400;
   const fields = [...form.querySelectorAll("[data-text]")];
   const writing = "writing" in form.dataset;
   const isEmpty = (field) => !field.value.trim();
@@ -80,7 +80,9 @@
 
   const anyway = form.querySelector("[data-anyway]");
   const status = form.querySelector(".save-status");
-  const typedNow = () => JSON.stringify(fields.map((field) => field.value));
+  // Half a sentence would always look cut off, so a text counts once it is left, or while a finding is being mended.
+  const settled = new Map(fields.map((field) => [field, field.value]));
+  const settledNow = () => JSON.stringify([...settled.values()]);
   let checked = JSON.stringify(fields.map((field) => field.defaultValue));
   let timer;
 
@@ -88,19 +90,20 @@
     if (anyway) anyway.hidden = !form.querySelector(".faults .notice") && status.dataset.kind !== "failed";
   }
 
-  async function check(evenUnchanged = false) {
-    clearTimeout(timer);
-    const asked = typedNow();
-    if (asked === checked && !evenUnchanged) return;
+  async function check() {
+    const asked = settledNow();
+    if (asked === checked) return;
+    const body = new URLSearchParams(new FormData(form));
+    for (const [field, text] of settled) body.set(field.name, text);
     let reply;
     try {
-      const response = await fetch(form.dataset.check, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+      const response = await fetch(form.dataset.check, { method: "POST", body });
       if (!response.ok) return;
       reply = new DOMParser().parseFromString(await response.text(), "text/html");
     } catch {
       return; // The checks run again when it is saved.
     }
-    if (asked !== typedNow()) return later();
+    if (asked !== settledNow()) return;
     checked = asked;
     for (const fresh of reply.querySelectorAll("[data-faults]")) {
       const shown = form.querySelector(`[data-faults="${fresh.dataset.faults}"]`);
@@ -112,24 +115,22 @@
     offerAnyway();
   }
 
-  // Half a sentence would always look cut off, so a text is first checked when it is left.
-  function later() {
+  // After a pause, or a finding that appears under a click would move the button away from it.
+  function settle(field) {
+    settled.set(field, field.value);
     clearTimeout(timer);
-    const typing = fields.includes(document.activeElement);
-    if (!typing || current.closest(".line").querySelector(".notice")) timer = setTimeout(check, PAUSE_MILLISECONDS);
+    timer = setTimeout(check, PAUSE_MILLISECONDS);
   }
 
   for (const field of fields) {
-    field.addEventListener("input", later);
-    field.addEventListener("blur", () => {
-      clearTimeout(timer);
-      // Not at once: a finding that appears under a click would move the button away from it.
-      timer = setTimeout(check, PAUSE_MILLISECONDS / 2);
-    });
+    field.addEventListener("input", () => field.closest(".line").querySelector(".notice") && settle(field));
+    field.addEventListener("blur", () => settle(field));
   }
   new MutationObserver(() => {
     offerAnyway();
-    if (status.dataset.kind === "failed") check(true);
+    if (status.dataset.kind !== "failed") return;
+    checked = null;
+    fields.forEach(settle);
   }).observe(status, { attributeFilter: ["data-kind"] });
 
   offerAnyway();
