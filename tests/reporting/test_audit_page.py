@@ -1,8 +1,10 @@
 """An audit's page, in Chromium, and its estimates of quality."""
 
 from commands import write_csv
+from rich.console import Console
 
 import jawabu
+from jawabu.reporting.audit.terminal import audit_text
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MARKUP = '</script><img src=x id="planted"> [bold]{{ 7*7 }}'

@@ -18,6 +18,7 @@ _DAY_COUNT = re.compile(r"4[0-7]\d{3}")  # a date from 2009 to 2031, as a spread
 _DIGIT = re.compile(r"\d")
 _LONGEST_DATE = 30
 _AROUND_SPAN = 60
+_ODD_SPACE = re.compile(r"[^\S \n]| (?= )")
 
 
 @check("empty", "error", "Fill it in, or remove the row.")
@@ -86,6 +87,7 @@ def mangled_choices(item: ChoiceItem) -> list[str]:
     if any(_month().search(text) for text in others):
         return [letter for letter, date in dates.items() if date["short"]]
     numeric = any(_RANGE_OR_FRACTION.search(text) for text in others) or not any(map(_has_letters, others))
+    numeric = numeric or (all(map(_DIGIT.search, others)) and not _asks_when(item))
     return [letter for letter, date in dates.items() if date["short"] or numeric]
 
 
@@ -136,14 +138,14 @@ def bad_span(item: Item, language: Writing) -> Iterator[Hit]:
         place = max(start or 0, 0)
         there = item.context[place : place + 2 * len(answer)]
         if start is not None and tidy(there).startswith(tidy(answer)) and found < 0:
-            message, mend = "The answer's spaces or accents differ from the passage's.", ""
+            message, mend = "The answer's spaces or accents differ from the passage's. Odd spaces are shown as ␣.", ""
         elif found >= 0:
             nearest = min(_places(item.context, answer), key=lambda at: abs(at - place))
             message, mend = f"The answer is not at offset {start}, but at {nearest}.", f"Set answer_start to {nearest}."
         else:
             message, mend = "The answer is not in the passage.", ""
         around = item.context[max(place - _AROUND_SPAN, 0) : place + len(answer) + _AROUND_SPAN]
-        yield Hit(message, [item], "answer", [(around, "the passage at that offset")], mend=mend)
+        yield Hit(message, [item], "answer", [(_ODD_SPACE.sub("␣", around), "the passage at that offset")], mend=mend)
 
 
 def _places(text: str, part: str) -> Iterator[int]:

@@ -60,6 +60,8 @@ def shown_text(item: Item, field: str) -> str:
     texts = item.named_texts
     if field in texts and not is_choice(field) and texts[field].strip():
         return texts[field]
+    if field == "answer":
+        texts = {name: text for name, text in texts.items() if name != "context"}
     lines = [f"{name}. {text}" if is_choice(name) else text for name, text in texts.items() if name != "solution"]
     gold = item.gold if isinstance(item, ReadingItem | RetrievalItem) else label(item)
     return "\n".join([*lines, f"→ {gold}"] if gold else lines)

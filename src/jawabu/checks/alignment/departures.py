@@ -16,6 +16,7 @@ _COPY = 6.0  # for a text that another row has too, though their sources differ
 _TELLING_LENGTH = 15  # characters of such a text
 _USUAL_SLIPS = (-3, -2, -1, 1, 2, 3)
 _FOR_A_SLIP = 2.5
+_AT_AN_EDGE = 1.0  # the evidence that the first and last rows of a stretch need
 _EDGE = 40  # rows by which a shifted block may be longer than it first seemed
 
 
@@ -30,40 +31,61 @@ class Departure:
     evidence: float
 
 
+@dataclass(frozen=True)
+class _View:
+    """The whole row, or one column."""
+
+    column: int | None
+    table: Floats
+    lost: Floats
+    slipped: list[Floats]
+    """These two are the rows' gains if their text belongs anywhere else, and at each of the usual offsets."""
+
+    def noticed(self) -> list[Flags]:
+        return [stretches(self.lost, _NOTICED), *(stretches(gain, _NOTICED + _FOR_A_SLIP) for gain in self.slipped)]
+
+    def evidence(self, rows: Places) -> float:
+        return float(max(self.lost[rows].sum(), *(gain[rows].sum() - _FOR_A_SLIP for gain in self.slipped)))
+
+
 def find_departures(tables: Tables, slots: Places) -> Iterator[Departure]:
-    texts = tables.texts_given(slots)
-    views: dict[int | None, Floats] = {None: sum(texts[1:], texts[0])}
-    if texts[1:]:
-        views |= dict(enumerate(texts))
-    gains = {column: _gains(tables, table, slots, column) for column, table in views.items()}
-    slips = {
-        column: [_slip_gains(table, slots, offset, np.arange(len(slots))) for offset in _USUAL_SLIPS]
-        for column, table in views.items()
-    }
-    flags = [stretches(gain, _NOTICED) for gain in gains.values()]
-    flags += [stretches(gain, _NOTICED + _FOR_A_SLIP) for own in slips.values() for gain in own]
+    views = _views(tables, slots)
     done = 0
-    for run in runs(np.logical_or.reduce(flags)):
+    for run in runs(np.logical_or.reduce([flags for view in views for flags in view.noticed()])):
         if not (rows := np.arange(max(run.start, done), run.stop)).size:
             continue
-        evidence = {
-            column: float(max(gain[rows].sum(), *(slip[rows].sum() - _FOR_A_SLIP for slip in slips[column])))
-            for column, gain in gains.items()
-        }
-        column = max(evidence, key=evidence.__getitem__)
-        if column is not None and views[None][rows, slots[rows]].sum() < views[column][rows, slots[rows]].sum():
-            column = None  # the rest of the row does not vouch for the slot either
-        table = views[column]
-        if shift := _shift(table, slots, rows, done):
+        view = max(views, key=lambda view: view.evidence(rows))
+        worst = view.lost[rows].argmax()
+        if view.lost[rows[worst]] > _NOTICED > view.evidence(np.delete(rows, worst)):
+            rows = rows[[worst]]  # its neighbours were only drawn in
+        evidence = view.evidence(rows)
+        if (views[0].table[rows, slots[rows]] - view.table[rows, slots[rows]]).sum() < 0:
+            view = views[0]  # the rest of the row does not vouch for the slot either
+        if shift := _shift(view.table, slots, rows, done):
             rows, offset = shift
-            held = np.where(_inside(slots[rows] + offset, table), slots[rows] + offset, NONE)
+            held = np.where(_inside(slots[rows] + offset, view.table), slots[rows] + offset, NONE)
         else:
-            held = _sources(table, slots, rows)
+            if (telling := np.flatnonzero(view.lost[rows] > _AT_AN_EDGE)).size:
+                rows = rows[telling[0] : telling[-1] + 1]
+            held = _sources(view.table, slots, rows)
         done = int(rows[-1]) + 1
-        yield Departure(rows, column, held, shift is not None, max(evidence.values()))
+        yield Departure(rows, view.column, held, shift is not None, max(evidence, view.evidence(rows)))
 
 
-def _gains(tables: Tables, table: Floats, slots: Places, column: int | None) -> Floats:
+def _views(tables: Tables, slots: Places) -> list[_View]:
+    texts, rows = tables.texts_given(slots), np.arange(len(slots))
+    return [
+        _View(
+            column,
+            table,
+            _lost_gains(tables, table, slots, column),
+            [_slip_gains(table, slots, offset, rows) for offset in _USUAL_SLIPS],
+        )
+        for column, table in [(None, sum(texts[1:], texts[0])), *(enumerate(texts) if texts[1:] else ())]
+    ]
+
+
+def _lost_gains(tables: Tables, table: Floats, slots: Places, column: int | None) -> Floats:
     """For each row, how much better it is explained by a source nearby, by any other, or by none, than by its own."""
     rows = np.arange(len(slots))
     chosen = range(len(tables.names)) if column is None else [column]

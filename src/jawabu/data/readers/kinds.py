@@ -6,6 +6,7 @@ from pathlib import Path
 from jawabu.data.benchmarks import KINDS, benchmarks
 from jawabu.data.items import Item, MathItem
 from jawabu.data.readers import choice, maths, nli
+from jawabu.data.readers.reading import holds_reading
 from jawabu.data.tables import Table, read_table
 from jawabu.text.languages import get_language
 
@@ -22,6 +23,10 @@ def read_any_kind(path: Path, language: str) -> tuple[Table, tuple[Item, ...]]:
     table = read_table(path, [name for names in _NAMES.values() for name in names])
     if table.find(*nli.PREMISE):
         kind = "nli"
+    elif holds_reading(table) and not choice.has_choices(table):
+        raise table.error(
+            "questions on passages cannot be translated", "Their answers are spans, which a translation loses."
+        )
     elif table.find("question"):
         kind = "choice" if choice.has_choices(table) else "math"
     else:

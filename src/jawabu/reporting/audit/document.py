@@ -22,7 +22,7 @@ _IDS_LISTED = 4
 
 def audit_document(audit: Audit) -> Document:
     spoiled = [
-        f"{place_name(finding)} cannot be used: {finding.message}" for finding in audit.findings if finding.spoils_file
+        f"{place_name(finding)} cannot be used. {finding.message}" for finding in audit.findings if finding.spoils_file
     ]
     sections = [
         Section(
