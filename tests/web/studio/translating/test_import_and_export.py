@@ -138,7 +138,10 @@ def test_the_export_is_row_parallel_in_the_hubs_columns(bench, tmp_path, caplog)
     assert not (tmp_path / "fon/nli/data/bci").exists()
 
 
-def test_the_demo_has_every_stage_and_its_export_runs_as_irokobench(demo, tmp_path):
+def test_the_demo_has_every_stage_and_its_export_runs_as_irokobench(demo, monkeypatch, tmp_path):
+    import datasets
+
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
     project = demo("translating")
     for code in ("swa", "ara"):
         states = set(Translation.objects.filter(language=code).values_list("state", flat=True))
@@ -147,6 +150,11 @@ def test_the_demo_has_every_stage_and_its_export_runs_as_irokobench(demo, tmp_pa
     workflows()["translating"].export(project, out := tmp_path / "out")
     assert "model-written" in (out / "afrixnli/README.md").read_text()
     assert errors(out) == []
+    loaded = datasets.load_dataset(str(out / "afrimgsm"), "swa", cache_dir=str(tmp_path / "datasets"))
+    assert (loaded["train"][0]["answer"], loaded["test"][0]["answer_number"]) == (
+        "Ana ndizi 6 + 5 = 11. Jibu ni 11.",
+        "19",
+    )
     run = jawabu.evaluate("irokobench", data=out, model="baseline:random", shots="paper")
     sizes = {"afrixnli": 12, "afrimmlu": 4, "afrimgsm": 4}
     assert {(one.task, one.language): one.n for one in run.results} == {

@@ -95,7 +95,7 @@ def test_from_an_english_benchmark_to_an_export_that_is_evaluated(new_page, make
     expect(writer.locator(".report")).to_contain_text("Items handed in: 2")
     expect(writer.locator(".report")).to_contain_text("Untranslated text")
 
-    # The coordinator returns one, approves one and waives a check in the third.
+    # The coordinator returns one, approves one and corrects the third.
     leader.goto("/studio/projects/fon/")
     leader.get_by_role("link", name="To review").click()
     at(leader, "afrimgsm/test/1")

@@ -24,12 +24,12 @@ _HUB_SPLITS = {
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&#]")
 
 
-def card(project: Project, selections: Sequence[Selection], waivers: int) -> str:
+def card(project: Project, selections: Sequence[Selection], columns: Sequence[str], waivers: int) -> str:
     part = selections[0].part
     codes = list(dict.fromkeys(code for selection in selections for code in selection.languages))
     targets = {target.language: target for target in Target.objects.filter(project=project)}
     lines = [
-        f"---\n{yaml.safe_dump(_header(codes, selections), sort_keys=False)}---\n",
+        f"---\n{yaml.safe_dump(_header(codes, selections, columns), sort_keys=False, default_flow_style=None)}---\n",
         f"# {_plain(project.name)}: {part.task}\n",
         "A sample. Its items and translations are model-written, and no person has checked them.\n"
         if project.model_written
@@ -52,7 +52,7 @@ def card(project: Project, selections: Sequence[Selection], waivers: int) -> str
     return "\n".join(lines)
 
 
-def _header(codes: Sequence[str], selections: Sequence[Selection]) -> dict[str, object]:
+def _header(codes: Sequence[str], selections: Sequence[Selection], columns: Sequence[str]) -> dict[str, object]:
     def files(code: str) -> list[dict[str, str]]:
         parts = [one.part for one in selections if code in one.languages]
         taken = {part.split for part in parts}
@@ -65,8 +65,13 @@ def _header(codes: Sequence[str], selections: Sequence[Selection]) -> dict[str, 
             for name, part in zip(names, parts, strict=True)
         ]
 
+    def features() -> list[dict[str, str]]:
+        return [{"name": name, "dtype": "int64" if name == "label" else "string"} for name in columns]
+
     return {
         "language": list(dict.fromkeys(code.partition("-")[0] for code in codes)),
+        # Or a column that is empty in one split, as the worked solution is, gets two types and cannot be loaded.
+        "dataset_info": [{"config_name": code, "features": features()} for code in codes],
         "configs": [{"config_name": code, "data_files": files(code)} for code in codes],
     }
 

@@ -37,7 +37,8 @@ def export(project: Project, out: Path) -> list[Path]:
 
 def _shortfall(selection: Selection) -> str:
     last = min(selection.languages, key=selection.approved.__getitem__)
-    return f"{selection.part} has {selection.size:,} of {selection.part.size:,} ({last} has the fewest)"
+    cause = "faults in the source" if last == selection.part.language else f"{last} has the fewest"
+    return f"{selection.part} has {selection.size:,} of {selection.part.size:,} ({cause})"
 
 
 def _write_task(project: Project, folder: Path, selections: list[Selection]) -> Iterator[Path]:
@@ -61,7 +62,7 @@ def _write_task(project: Project, folder: Path, selections: list[Selection]) -> 
         write_table(path := folder / "waivers.tsv", waivers)
         yield path
     with atomic_text(path := folder / "README.md") as file:
-        file.write(card(project, selections, len(waivers)))
+        file.write(card(project, selections, list(_columns(rows[0])), len(waivers)))
     yield path
 
 
