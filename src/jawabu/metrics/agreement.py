@@ -21,7 +21,7 @@ def krippendorff_alpha(units: Iterable[Sequence[int]]) -> float | None:
             pairs[first, second] += counts[first] * counts[second] / (len(scores) - 1)
     if len(totals) < 2:
         return None
-    distance = {pair: _distance(*pair, totals) for pair in product(totals, repeat=2)}
+    distance = {(first, second): _distance(first, second, totals) for first, second in product(totals, repeat=2)}
     observed = sum(count * distance[pair] for pair, count in pairs.items())
     expected = sum(totals[first] * totals[second] * apart for (first, second), apart in distance.items())
     return 1 - observed * (totals.total() - 1) / expected

@@ -88,7 +88,7 @@ class Work(Unit):
 
     class Meta:
         abstract = True
-        indexes = (
+        indexes: tuple[models.Index, ...] = (
             models.Index(fields=["project", "language", "state", "id"], name="%(class)s_queue"),
             models.Index(fields=["project", "language", "author", "state", "words"], name="%(class)s_authors"),
             models.Index(fields=["project", "language", "reviewer"], name="%(class)s_reviewers"),

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed, HttpResponseRedirect, JsonResponse
 from django.shortcuts import render
@@ -40,7 +39,7 @@ class Route:
         def guarded(request: HttpRequest, slug: str, language: str = "", **arguments: Any) -> HttpResponse:
             if not request.user.is_authenticated:
                 return HttpResponseRedirect(reverse("studio:home"))
-            access = access_to(cast(User, request.user), slug, language)
+            access = access_to(request.user, slug, language)
             if workflow not in ("", access.project.workflow):
                 raise Http404
             if self.roles and not access.has(*self.roles):

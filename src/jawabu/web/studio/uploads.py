@@ -32,7 +32,7 @@ class Files(forms.FileField):
         widget = _FilesInput({"data-max-bytes": max_bytes, "data-max-files": MAX_UPLOAD_FILES, "data-limit": limit})
         super().__init__(widget=widget, help_text=format_lazy("{} {}", help_text, limit), **options)
 
-    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+    def clean(self, data: Any, initial: Any = None) -> "list[UploadedFile[bytes]]":
         files = [super(Files, self).clean(file) for file in data or [None]]
         files = [file for file in files if file]
         if len(files) > MAX_UPLOAD_FILES or sum(file.size for file in files) > self.max_bytes:
@@ -48,7 +48,7 @@ def _limit(max_bytes: int) -> str:
 
 
 @contextmanager
-def on_disk(files: Sequence[UploadedFile]) -> Iterator[list[Path]]:
+def on_disk(files: "Sequence[UploadedFile[bytes]]") -> Iterator[list[Path]]:
     """Temporary copies under their own names. An error about one names it as the user knows it."""
     with tempfile.TemporaryDirectory() as scratch:
         paths = [Path(scratch, str(number), Path(str(file.name)).name) for number, file in enumerate(files)]

@@ -46,7 +46,7 @@ def titles(path, **options):
 
 def upload(team, path, **fields):
     file = SimpleUploadedFile(path.name, path.read_bytes())
-    return team.manager.save(team.url("import"), files=file, **{"articles": 100} | fields)
+    return team.manager.save(team.url("import"), corpus=file, **{"articles": 100} | fields)
 
 
 @pytest.mark.both_databases
@@ -97,7 +97,7 @@ def test_too_many_paragraphs_are_refused(tmp_path, monkeypatch):
 
 def test_a_bad_file_is_named_as_the_user_knows_it_and_makes_no_project(visit, make_user):
     file = SimpleUploadedFile("mine.jsonl", json.dumps({"text": LONG}).encode() + b"\n{broken")
-    fields = {"name": "Lakes", "language": "English", "articles": 5, "files": file}
+    fields = {"name": "Lakes", "language": "English", "articles": 5, "corpus": file}
     page = visit(make_user("ada", administrator=True)).save("/studio/new/questions/", **fields).text
     assert ">mine.jsonl, line 2" in page
     assert not Project.objects.exists()

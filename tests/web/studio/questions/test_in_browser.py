@@ -50,7 +50,7 @@ def test_from_articles_to_an_export(new_page, make_user, tmp_path):
     manager.goto("/studio/")
     manager.get_by_role("link", name="Writing questions").click()
     manager.get_by_label("Name", exact=True).fill("Travels")
-    manager.set_input_files("[name=files]", write_jsonl(tmp_path / "a.jsonl", [{"title": "ابن بطوطة", "text": MIXED}]))
+    manager.set_input_files("[name=corpus]", write_jsonl(tmp_path / "a.jsonl", [{"title": "ابن بطوطة", "text": MIXED}]))
     manager.get_by_role("button", name="Create the project").click()
     manager.get_by_role("link", name="Add writers and reviewers").click()
     for name, role in (("wanjiru", "Writer"), ("rashid", "Rater")):

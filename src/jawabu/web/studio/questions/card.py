@@ -117,7 +117,10 @@ def _scores(table: RatingTable) -> Iterator[str]:
         f"{table.questions:,} scored questions, {table.shared:,} have two or more raters. `ratings.csv` has each score."
     )
     rows = [(f"Rater {number}", f"{rater.count:,}", rater.means) for number, rater in enumerate(table.raters, 1)]
-    totals = [("Average", "", table.average), ("Krippendorff's alpha (ordinal)", f"{table.shared:,}", table.alpha)]
+    totals: list[tuple[str, str, Sequence[float | None]]] = [
+        ("Average", "", table.average),
+        ("Krippendorff's alpha (ordinal)", f"{table.shared:,}", table.alpha),
+    ]
     yield _table(
         ["", "questions", *(str(label) for label, _meaning in CRITERIA.values())],
         (

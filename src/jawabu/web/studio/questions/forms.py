@@ -30,7 +30,7 @@ _LARGEST_NUMBER = 2**31 - 1
 
 
 class ImportForm(forms.Form):
-    files = Files(
+    corpus = Files(
         label=_("Articles"),
         help_text=_(
             "Text, Word, PDF, HTML, a table with a column named text, SQuAD, Wikipedia, or an archive of these."
@@ -62,7 +62,7 @@ class ImportForm(forms.Form):
 
     def draw(self, language: str, setup: Setup | None = None) -> Sample:
         values = self.cleaned_data
-        with on_disk(values["files"]) as paths:
+        with on_disk(values["corpus"]) as paths:
             sample = draw_articles(
                 paths,
                 language,
@@ -77,7 +77,7 @@ class ImportForm(forms.Form):
 
     @property
     def file_names(self) -> list[str]:
-        return [file.name for file in self.cleaned_data["files"]]
+        return [file.name for file in self.cleaned_data["corpus"]]
 
 
 class QuestionsProjectForm(ImportForm, ProjectForm):
@@ -88,12 +88,13 @@ class QuestionsProjectForm(ImportForm, ProjectForm):
         initial="Arabic",
         max_length=60,
     )
-    field_order = ("name", "slug", "language", "files", "articles", "per_article", "seed", "encoding")
+    field_order = ("name", "slug", "language", "corpus", "articles", "per_article", "seed", "encoding")
     sample: Sample | None = None
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, initial={"guidelines": GUIDELINES}, **options)
-        self.fields["files"].required = False
+        super().__init__(*arguments, **options)
+        self.fields["guidelines"].initial = GUIDELINES
+        self.fields["corpus"].required = False
 
     def clean_language(self) -> str:
         code = resolve_code(self.cleaned_data["language"])
@@ -102,11 +103,11 @@ class QuestionsProjectForm(ImportForm, ProjectForm):
         return code
 
     def clean(self) -> None:
-        if not self.errors and self.cleaned_data["files"]:
+        if not self.errors and self.cleaned_data["corpus"]:
             try:
                 self.sample = self.draw(self.cleaned_data["language"])
             except JawabuError as error:
-                self.add_error("files", str(error))
+                self.add_error("corpus", str(error))
 
     def set_up(self, project: Project, user: User) -> None:
         setup = Setup.objects.create(project=project, language=self.cleaned_data["language"])

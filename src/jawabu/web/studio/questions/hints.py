@@ -52,7 +52,7 @@ def _copied(question: Sequence[str], paragraph: Sequence[str]) -> int:
 
 def _repeated(paragraph: Paragraph, language: str, text: str, own: int | None) -> str:
     """One much like it on this paragraph, or one of the same words anywhere in the project."""
-    others = Question.objects.exclude(state=State.REJECTED).exclude(pk=own)
+    others = Question.objects.exclude(state=State.REJECTED).exclude(pk=own or 0)
     analyzer = _analyzer(language)
     # With the stop words, since "when" and "where" are among them.
     terms = _stems(analyzer, text)

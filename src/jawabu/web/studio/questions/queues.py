@@ -1,5 +1,7 @@
 """What waits for whom. Each queue is in the order in which it is handed out, and follows one of the indexes."""
 
+from collections.abc import Callable
+
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
@@ -7,7 +9,7 @@ from jawabu.web.studio.access import Access
 from jawabu.web.studio.models import Skip, State
 from jawabu.web.studio.questions.models import Paragraph, Question, Rating, Stage
 from jawabu.web.studio.questions.roles import EXPERT, RATER, REVIEWER, SELECTOR, WRITER
-from jawabu.web.studio.workflows import Queue
+from jawabu.web.studio.workflows import Queue, Role
 
 
 def questions(access: Access) -> QuerySet[Question]:
@@ -32,7 +34,7 @@ def to_review(access: Access) -> QuerySet[Question]:
     return questions(access).filter(state=State.SUBMITTED).exclude(author=access.user).order_by("pk")
 
 
-def count_to_review(access: Access) -> int:
+def _count_to_review(access: Access) -> int:
     """Two counts that each read one index are far quicker than one that reads the rows."""
     waiting = questions(access).filter(state=State.SUBMITTED)
     return waiting.count() - waiting.filter(author=access.user).count()
@@ -65,13 +67,14 @@ def queues(access: Access) -> list[Queue]:
     found = []
     if access.has(WRITER):
         found.append(Queue(_("Returned to you"), to_revise(access).count(), access.url("next-revise"), urgent=True))
-    for role, label, count, route in (
-        (SELECTOR, _("Paragraphs to check"), lambda: to_select(access).count(), "next-select"),
-        (WRITER, _("Paragraphs to write on"), lambda: to_write(access).count(), "next-write"),
-        (REVIEWER, _("Questions to review"), lambda: count_to_review(access), "next-review"),
-        (EXPERT, _("Questions to label"), lambda: to_label(access).count(), "next-label"),
-        (RATER, _("Questions to score"), lambda: to_rate(access).count(), "next-rate"),
-    ):
-        if access.has(role):
-            found.append(Queue(label, count(), access.url(route)))
+    counters: list[tuple[Role, str, Callable[[Access], int], str]] = [
+        (SELECTOR, _("Paragraphs to check"), lambda access: to_select(access).count(), "next-select"),
+        (WRITER, _("Paragraphs to write on"), lambda access: to_write(access).count(), "next-write"),
+        (REVIEWER, _("Questions to review"), _count_to_review, "next-review"),
+        (EXPERT, _("Questions to label"), lambda access: to_label(access).count(), "next-label"),
+        (RATER, _("Questions to score"), lambda access: to_rate(access).count(), "next-rate"),
+    ]
+    found += [
+        Queue(label, count(access), access.url(route)) for role, label, count, route in counters if access.has(role)
+    ]
     return found
