@@ -35,7 +35,7 @@ def request_for(route, question):
 
 
 def load(port, tokens, requests):
-    """Each reply's status and milliseconds, and the replies a second."""
+    """Each reply's status and milliseconds, and the seconds in all."""
 
     def client(number):
         headers = {"Authorization": f"Bearer {tokens[number]}", "Accept-Encoding": "gzip"}
@@ -52,27 +52,44 @@ def load(port, tokens, requests):
     started = time.perf_counter()
     with ThreadPoolExecutor(len(tokens)) as pool:
         replies = [reply for own in pool.map(client, range(len(tokens))) for reply in own]
-    return replies, len(replies) / (time.perf_counter() - started)
+    return replies, time.perf_counter() - started
 
 
-def report(name, port, tokens, requests, expected):
-    replies, rate = load(port, tokens, requests)
+def cpu_seconds(server):
+    """Of the server, and of everything on the machine but the server and the clients."""
+    own, clients = (sum(psutil.Process(number).cpu_times()[:2]) for number in (server.process.pid, None))
+    return np.array([own, sum(psutil.cpu_times()[:3]) - own - clients])
+
+
+def report(name, server, tokens, requests, expected):
+    before = cpu_seconds(server)
+    replies, seconds = load(server.port, tokens, requests)
+    own, others = cpu_seconds(server) - before
     statuses, milliseconds = zip(*replies, strict=True)
     errors = Counter(status for status in statuses if status != expected)
     median, high, highest = np.percentile(milliseconds, [50, 95, 100])
-    print_row(name, len(replies), dict(errors) or 0, *(f"{one:.0f}" for one in (rate, median, high, highest)))
+    figures = (f"{one:.0f}" for one in (len(replies) / seconds, median, high, highest))
+    other_load = f"{max(0, others) / seconds / os.cpu_count():.0%}"
+    print_row(name, len(replies), dict(errors) or 0, *figures, f"{1000 * own / len(replies):.1f}", other_load)
     return not errors and high <= TARGET_MILLISECONDS
 
 
 def make_tokens(count):
-    from jawabu.web import users
+    from jawabu.web.setup import setup_django
 
-    return [users.create_token(users.create_user(f"client{n}", "three quiet herons")["name"]) for n in range(count)]
+    setup_django()
+    from django.contrib.auth.models import User
+
+    from jawabu.web.accounts.people import create_token
+
+    return [create_token(User.objects.create(username=f"client{number}"), "load")[1] for number in range(count)]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pool", type=Path, help="the output of make_pool.py; by default it is made")
+    parser.add_argument("--index", type=Path, help="an index of the pool; by default it is built")
+    parser.add_argument("--questions", type=int, help="about how many of the pool's; by default all")
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--postgresql", action="store_true", help="in place of SQLite")
     options = parser.parse_args()
@@ -84,25 +101,30 @@ def main():
         if not options.pool:
             require(SHARED / "tools" / "make_pool.py")
             measure(sys.executable, SHARED / "tools" / "make_pool.py", pool)
-        measure(JAWABU, "index", pool / "corpus.tsv", "--lang", "ara", "--out", folder / "index")
+        index = options.index or folder / "index"
+        if not options.index:
+            measure(JAWABU, "index", pool / "corpus.tsv", "--lang", "ara", "--out", index)
         lines = (pool / "questions.jsonl").read_text(encoding="utf-8").splitlines()
-        questions = [json.loads(line)["question"] for line in lines]
+        questions = [
+            json.loads(line)["question"] for line in lines[:: len(lines) // (options.questions or len(lines)) or 1]
+        ]
         tokens = make_tokens(options.clients)
 
-        print(f"{machine()}. {options.clients} clients; load average before them {os.getloadavg()[0]:.1f}.\n")
-        print_header("request", "replies", "errors", "a second", "median ms", "95% within ms", "slowest ms")
+        print(f"{machine()}. {options.clients} clients.\n")
+        times = ("median ms", "95% within ms", "slowest ms", "CPU ms each")
+        print_header("request", "replies", "errors", "a second", *times, "other load")
         passed = []
-        with Served("--index", folder / "index") as server:
+        with Served("--index", index) as server:
             for route in ("/api/ask", "/api/search", "/ask/"):
                 requests = [request_for(route, question) for question in questions]
-                passed.append(report(f"`{route}`", server.port, tokens, requests, 200))
+                passed.append(report(f"`{route}`", server, tokens, requests, 200))
             requests = [request_for("/api/ask", "a" * 2_000_000)] * 160
-            passed.append(report("2 MB, refused with 413", server.port, tokens, requests, 413))
+            passed.append(report("2 MB, refused with 413", server, tokens, requests, 413))
             megabytes = psutil.Process(server.process.pid).memory_info().rss / 1e6
-        with Served("--index", folder / "index", "--questions-per-minute", 1) as server:
+        with Served("--index", index, "--questions-per-minute", 1) as server:
             requests = [request_for("/api/ask", question) for question in questions]
             load(server.port, tokens, requests[: len(tokens)])
-            passed.append(report("past the rate, refused with 429", server.port, tokens, requests, 429))
+            passed.append(report("past the rate, refused with 429", server, tokens, requests, 429))
     print(f"\nThe server held {megabytes:.0f} MB.")
     return None if all(passed) else f"there were errors, or more than 5% took over {TARGET_MILLISECONDS} ms"
 

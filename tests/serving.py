@@ -39,13 +39,10 @@ class Served:
         self._errors.close()
 
 
-def fetch(url, body=None, headers=None, *, follow=False, context=None):
-    """The reply's status, headers and text, whatever the status. No proxy of the environment is used."""
+def fetch(url, body=None, headers=None, *, context=None):
+    """The reply's status, headers and text, whatever the status. It follows no redirect, and uses no proxy."""
     opener = urllib.request.OpenerDirector()
     opener.add_handler(urllib.request.HTTPHandler())
     opener.add_handler(urllib.request.HTTPSHandler(context=context))
-    if follow:
-        for handler in ("HTTPCookieProcessor", "HTTPErrorProcessor", "HTTPRedirectHandler", "HTTPDefaultErrorHandler"):
-            opener.add_handler(getattr(urllib.request, handler)())
     with opener.open(urllib.request.Request(url, body, headers or {}), timeout=60) as reply:
         return SimpleNamespace(status=reply.status, headers=reply.headers, text=reply.read().decode())

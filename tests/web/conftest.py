@@ -98,6 +98,12 @@ def own_database(monkeypatch):
 
 
 @pytest.fixture
+def commands_here(db, settings):
+    """Lets commands run in this process: the settings that they change are put back."""
+    settings.SECRET_KEY = settings.SECRET_KEY
+
+
+@pytest.fixture
 def start_server(own_database):
     """Runs `jawabu serve` with these arguments, on the test's JAWABU_HOME."""
     with ExitStack() as servers:

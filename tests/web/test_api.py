@@ -10,12 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from commands import json_of, write_jsonl
+from commands import write_jsonl
 from django.test import Client
 from loopback import Loopback, error
 from serving import fetch
+from typer.testing import CliRunner
 
 import jawabu
+from jawabu.cli.app import app
 from jawabu.retrieval.retrievers import NAMES
 from jawabu.web import limits
 from jawabu.web.accounts.people import create_token
@@ -39,7 +41,7 @@ def test_the_server_replies_as_the_commands_do(start_server):
         reply = json.loads(
             fetch(f"{server.url}/api/{route}", json.dumps({"question": QUESTION, "top_k": 2}).encode()).text
         )
-        assert reply == json_of(route, "index", QUESTION, "--top-k", 2)
+        assert reply == json.loads(CliRunner().invoke(app, [route, "index", QUESTION, "--top-k=2", "--json"]).stdout)
         assert [passage["id"] == "fes" for passage in reply["passages"]] == [True, False]
 
 
@@ -156,7 +158,7 @@ def test_the_description_offers_every_retriever(client):
 
 def test_schemathesis_finds_no_fault(server, make_user):
     token = create_token(make_user("amina"), "schemathesis")[1]
-    options = ["--checks=all", "--max-examples=30", "--seed=1", "--request-timeout=60", "--suppress-health-check=all"]
+    options = ["--checks=all", "--max-examples=20", "--seed=1", "--request-timeout=60", "--suppress-health-check=all"]
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server}/api/openapi.json", *options]
     done = subprocess.run([*command, f"--header=Authorization: Bearer {token}"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -16,24 +16,26 @@ import pytest
 from commands import jawabu_command
 from serving import fetch
 
+from jawabu.web.server import check_deployment
+
 PAGE = (Path(__file__).parents[2] / "docs" / "deploying.md").read_text(encoding="utf-8")
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 PASSWORD = "three quiet herons"
 
 
-def test_the_deployment_check_passes_only_with_https():
-    done = jawabu_command("serve", "--check", "--public-url", "https://jawabu.example.org")
-    assert (done.returncode, done.stdout) == (0, "Django's deployment check found no issues.\n")
-    done = jawabu_command("serve", "--check", "--public-url", "http://jawabu.example.org")
-    assert done.returncode == 2
-    assert "security.W012" in done.stderr  # the session cookie is not secure
+def test_the_deployment_check_passes_only_with_https(commands_here, monkeypatch):
+    monkeypatch.delenv("DJANGO_ALLOW_ASYNC_UNSAFE")
+    assert check_deployment(public_url="https://jawabu.example.org") == []
+    assert any("SESSION_COOKIE_SECURE" in line for line in check_deployment(public_url="http://jawabu.example.org"))
 
 
 @pytest.mark.skipif(not (NGINX and shutil.which("openssl")), reason="nginx or openssl is not installed")
-def test_a_team_works_through_the_proxy(browser, start_server, tmp_path):
+def test_a_team_works_through_the_proxy(browser, start_server, tmp_path, monkeypatch):
+    monkeypatch.delenv("DJANGO_ALLOW_ASYNC_UNSAFE")
     plain, secure = free_ports(2)
     url = f"https://localhost:{secure}"
     assert jawabu_command("users", "create", "amina", "--admin", input=PASSWORD).returncode == 0
+    assert "found no issues" in jawabu_command("serve", "--public-url", url, "--check").stdout
     server = start_server("--public-url", url)
 
     with nginx(tmp_path, plain, secure, server.port), browser.new_context(ignore_https_errors=True) as context:

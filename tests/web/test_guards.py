@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from jawabu import UsageError
 from jawabu.web.address import Address, origin
-from jawabu.web.base.rates import Queue, RateLimit, TooManyError
+from jawabu.web.base.rates import Line, Queue, RateLimit, TooManyError
 
 OPEN_ROUTES = {
     "api/health",
@@ -157,3 +157,12 @@ def test_a_full_queue_refuses_and_frees_its_places_after_a_failure():
         pass
     with queue.turn():
         pass
+
+
+def test_nobody_waits_in_line_for_ever():
+    line, served = Line(patience=0.01), []
+    with line.turn(), line.turn():
+        served.append("out of turn")
+    with line.turn():
+        served.append("in turn")
+    assert served == ["out of turn", "in turn"]

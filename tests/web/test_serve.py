@@ -10,15 +10,17 @@ from pathlib import Path
 import pytest
 from commands import jawabu_command
 from serving import fetch
+from typer.testing import CliRunner
 
 import jawabu
-from jawabu.web import database, users
+from jawabu.cli.users import users_commands
+from jawabu.web import database
 from jawabu.web.setup import apply_migrations
 
 PASSWORD = "three quiet herons"
 
 
-def users_command(*arguments, **options):
+def in_terminal(*arguments, **options):
     done = jawabu_command("users", *arguments, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
@@ -33,25 +35,23 @@ def test_a_server_closes_when_an_account_is_made_and_keeps_it_through_a_kill(sta
     assert (stat.S_IMODE(key.stat().st_mode), stat.S_IMODE(key.parent.stat().st_mode)) == (0o600, 0o700)
     secret = key.read_text()
 
-    assert users_command("create", "amina", input=f"{PASSWORD}\n") == "Made the administrator amina."
+    assert in_terminal("create", "amina", input=f"{PASSWORD}\n") == "Made the administrator amina."
     assert fetch(f"{server.url}/runs/").status == 302
-    token = {"Authorization": f"Bearer {users_command('token', 'amina')}"}
+    token = {"Authorization": f"Bearer {in_terminal('token', 'amina')}"}
     server.kill()
 
     server = start_server("--runs", finished_runs)
     assert "75.0" in fetch(f"{server.url}/runs/", headers=token).text
     assert key.read_text() == secret
-    assert "Set the password" in fetch(users_command("reset", "amina"), follow=True).text
+    assert Path("home/web/url").read_text() == server.url  # for the links that commands print
     server.process.send_signal(signal.SIGINT)
     assert server.process.wait(60) == 0
     assert server.log == ""
 
 
-def test_a_port_in_use_is_one_message():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        done = jawabu_command("serve", "--port", taken.getsockname()[1])
-    assert done.returncode == 2
-    assert re.fullmatch(r"Error: cannot listen on 127.0.0.1, port \d+: .* Choose another --port.*\n", done.stderr)
+def test_a_port_in_use_is_named(commands_here):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(jawabu.UsageError, match="another --port"):
+        jawabu.serve(port=taken.getsockname()[1])
 
 
 @pytest.mark.parametrize(
@@ -113,36 +113,31 @@ def test_a_huge_body_is_refused_before_it_is_sent(server):
     assert fetch(f"{server}/api/ask", b"", headers={"Content-Length": str(50_000_000)}).status == 413
 
 
-@pytest.fixture
-def commands_here(db, settings):
-    """Lets the commands' functions run in this process, whose secret key they replace."""
-    settings.SECRET_KEY = settings.SECRET_KEY
-
-
 @pytest.mark.both_databases
 def test_accounts_are_managed_from_the_terminal(commands_here, client):
-    with pytest.raises(jawabu.UsageError, match="no administrator yet"):
-        users.invite()
-    assert [users.create_user(name, PASSWORD)["admin"] for name in ("amina", "juma")] == [True, False]
-    link = users.invite(note="For Ada", public_url="https://jawabu.example.org/")
-    assert "For Ada" in client.get(link.removeprefix("https://jawabu.example.org")).text
+    def run(words, password=PASSWORD):
+        return CliRunner().invoke(users_commands, words, input=password, catch_exceptions=False).stdout.strip()
 
-    users.create_token("JUMA", label="bot")
-    (token,) = users.list_users()[1]["tokens"]
-    users.revoke_token(token["number"])
-    users.set_admin("juma", True)
-    users.set_active("amina", False)
-    assert [(one["admin"], one["active"], one["tokens"]) for one in users.list_users()] == [
-        (True, False, []),
-        (True, True, []),
-    ]
-    for refused, message in (
-        (lambda: users.set_admin("juma", False), "only administrator"),
-        (lambda: users.create_user("Juma", PASSWORD), "has this username"),
-        (lambda: users.create_user("ada", "short"), "too short"),
-        (lambda: users.reset_link("nobody"), "no account named"),
-        (lambda: users.create_token("amina"), "deactivated"),
-        (lambda: users.revoke_token(token["number"]), "no token"),
+    with pytest.raises(jawabu.UsageError, match="no administrator yet"):
+        run("invite")
+    assert [run("create amina"), run("create juma")] == ["Made the administrator amina.", "Made the account juma."]
+    link = run("invite --note Adaeze --public-url https://jawabu.example.org/")
+    assert "Adaeze" in client.get(link.removeprefix("https://jawabu.example.org")).text
+    assert "Set the password" in client.get(run("reset juma").removeprefix("http://127.0.0.1:8000"), follow=True).text
+
+    run("token JUMA --label bot")
+    number = re.search(r"juma .* (\d+) 'bot'", run("list"))[1]
+    for words in (f"revoke {number}", "admin juma", "deactivate amina"):
+        run(words)
+    listed = [(one["admin"], one["active"], one["tokens"]) for one in json.loads(run("list --json"))["users"]]
+    assert listed == [(True, False, []), (True, True, [])]
+    for words, message in (
+        ("admin juma --remove", "only administrator"),
+        ("create Juma", "has this username"),
+        ("create ada", "too short"),
+        ("reset nobody", "no account named"),
+        ("token amina", "deactivated"),
+        (f"revoke {number}", "no token"),
     ):
         with pytest.raises(jawabu.UsageError, match=message):
-            refused()
+            run(words, "short")

@@ -36,6 +36,7 @@ def http_server(listening: socket.socket, *, https: bool = False) -> Any:
         max_request_body_size=limits.MAX_REQUEST_BYTES + limits.MAX_DRAINED_BYTES,
         url_scheme="https" if https else "http",
         clear_untrusted_proxy_headers=False,  # the gate reads them as a sign of a proxy
+        recv_bytes=2**18,
         asyncore_use_poll=True,
         ident="jawabu",
     )
@@ -45,6 +46,8 @@ def http_server(listening: socket.socket, *, https: bool = False) -> Any:
 
 class _Parser(HTTPRequestParser):
     """waitress stores a whole body before Django sees it, so only a view that takes uploads gets room for one."""
+
+    path: str
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)

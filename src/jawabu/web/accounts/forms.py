@@ -35,9 +35,7 @@ def find_user(name: str) -> User | None:
 
 
 class LoginForm(AuthenticationForm):
-    error_messages = AuthenticationForm.error_messages | {  # type: ignore[operator]
-        "invalid_login": _("The username or the password is wrong.")
-    }
+    error_messages = AuthenticationForm.error_messages | {"invalid_login": _("The username or the password is wrong.")}
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)

@@ -12,15 +12,17 @@ from jawabu.web.accounts.models import hashed
 from jawabu.web.base.errors import refusal, wants_json
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip")
+# Building this query anew for each request would take a tenth of a lexical answer's time.
+_TOKENS_OWNER = (
+    "SELECT * FROM auth_user WHERE is_active AND id = (SELECT user_id FROM accounts_token WHERE secret_hash = %s)"
+)
 
 
 class Gate(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> None:
         # A token is no way to manage accounts, so one that leaks cannot make itself a successor.
         if (secret := bearer_secret(request)) and not request.path.startswith("/accounts/"):
-            request.user = (
-                User.objects.filter(tokens__secret_hash=hashed(secret), is_active=True).first() or request.user
-            )
+            request.user = next(iter(User.objects.raw(_TOKENS_OWNER, [hashed(secret)])), request.user)
         request.must_log_in = SimpleLazyObject(  # type: ignore[attr-defined]
             lambda: not (request.user.is_authenticated or _is_open_to(request))
         )

@@ -45,16 +45,22 @@ api = NinjaAPI(title="jawabu", version=__version__, urls_namespace="api", openap
 
 @api.post("/ask", response={200: Answer} | _PROBLEMS, operation_id="ask", summary="Answer a question")
 def ask(request: HttpRequest, body: Question) -> HttpResponse:
-    """Replies as `jawabu ask --json` does."""
-    library = _library(request, body)
-    return _json(library.ask(request, body.question, body.top_k, retriever=body.retriever, where=body.where).to_json())
+    """The reply is what jawabu ask prints with --json."""
+    library, how = _library(request, body), body.model_dump()
+    with library.turn(request):
+        return _json(library.answerer.ask(library.current().index, **how).to_json())
 
 
 @api.post("/search", response={200: Found} | _PROBLEMS, operation_id="search", summary="Find passages")
 def search(request: HttpRequest, body: Question) -> HttpResponse:
-    """Replies as `jawabu search --json` does."""
-    library, top_k = _library(request, body), body.top_k or _SEARCH_TOP_K
-    return _json(library.search(request, body.question, top_k, retriever=body.retriever, where=body.where))
+    """The reply is what jawabu search prints with --json."""
+    library = _library(request, body)
+    with library.turn(request, reads=False):
+        index = library.current().index
+        found = index.search(**body.model_dump() | {"top_k": body.top_k or _SEARCH_TOP_K})
+        return _json(
+            {"passages": [one.to_json() | {"matches": index.matches(one.text, body.question)} for one in found]}
+        )
 
 
 @api.get("/health", response={200: Health, 503: Problem}, operation_id="health", summary="Check the server")

@@ -1,11 +1,12 @@
 """The fields of an index's passages, by which the page offers to filter."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from jawabu.retrieval.collection import Collection
+if TYPE_CHECKING:
+    from jawabu.retrieval.collection import Collection
 
 Fields = dict[str, list[str]]
 """Each field's values, or none where there are too many to choose from."""
@@ -17,7 +18,7 @@ _MOST_VALUES = 40
 _LONGEST = 80
 
 
-def fields_of(collection: Collection) -> Fields:
+def fields_of(collection: "Collection") -> Fields:
     step = collection.size // _SAMPLE + 1
     seen: dict[str, set[str]] = {}
     for segment in collection.segments:

@@ -2,14 +2,13 @@
 
 import logging
 import threading
-from contextlib import nullcontext
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from django.http import HttpRequest
 
-from jawabu.answering.answerer import Answer, Answerer
+from jawabu.answering.answerer import Answerer
 from jawabu.answering.readers import DEFAULT_READER
 from jawabu.core.errors import JawabuError
 from jawabu.models.options import ModelOptions
@@ -18,7 +17,7 @@ from jawabu.retrieval.index import Index
 from jawabu.retrieval.store.manifest import MANIFEST
 from jawabu.web import limits
 from jawabu.web.ask.fields import Fields, fields_of
-from jawabu.web.base.rates import Queue, RateLimit, TooManyError, client_address
+from jawabu.web.base.rates import Line, Queue, RateLimit, TooManyError, client_address
 
 _LEXICAL_READERS = (DEFAULT_READER, "baseline:tfidf")
 _log = logging.getLogger("jawabu")
@@ -75,31 +74,23 @@ class Library:
         self.current = index.current
         self.model_name = None if answerer.name == DEFAULT_READER else answerer.name
         self.is_costly = answerer.name not in _LEXICAL_READERS
-        self._answerer = answerer
+        self.answerer = answerer
         usual = limits.MODEL_QUESTIONS_PER_MINUTE if self.is_costly else limits.QUESTIONS_PER_MINUTE
         self._rate = RateLimit(per_minute or usual, 60)
         self._model_queue = Queue(limits.MAX_WAITING_FOR_MODEL, limits.MAX_WAITING_FOR_MODEL)
+        self._line = Line(limits.SEARCH_PATIENCE_SECONDS)
 
     def warm_up(self) -> None:
         """So that a missing model stops the command, and the first question waits for nothing."""
-        self._answerer.load()
+        self.answerer.load()
         edition = self.current()
         if question := edition.sample_question():
             edition.index.search(question)
             if not self.is_costly:
-                self._answerer.ask(edition.index, question)
+                self.answerer.ask(edition.index, question)
 
-    def search(self, request: HttpRequest, question: str, top_k: int, **how: Any) -> dict[str, Any]:
-        self._count(request)
-        index = self.current().index
-        passages = index.search(question, top_k, **how)
-        return {"passages": [one.to_json() | {"matches": index.matches(one.text, question)} for one in passages]}
-
-    def ask(self, request: HttpRequest, question: str, top_k: int | None, **how: Any) -> Answer:
-        self._count(request)
-        with self._model_queue.turn() if self.is_costly else nullcontext():
-            return self._answerer.ask(self.current().index, question, top_k=top_k, **how)
-
-    def _count(self, request: HttpRequest) -> None:
+    def turn(self, request: HttpRequest, *, reads: bool = True) -> AbstractContextManager[None]:
+        """Counts a question against its asker's rate. Answer it inside the context."""
         if wait := self._rate.take(request.user.pk or client_address(request)):
             raise TooManyError(wait)
+        return (self._model_queue if reads and self.is_costly else self._line).turn()

@@ -9,13 +9,13 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
 
-from jawabu.retrieval.collection import Passage
-from jawabu.retrieval.index import Index
 from jawabu.web.ask.fields import can_filter, is_short, texts_of
 from jawabu.web.limits import SHOWN_PASSAGE_CHARACTERS
 
 if TYPE_CHECKING:
     from jawabu.answering.answerer import Answer
+    from jawabu.retrieval.collection import Passage
+    from jawabu.retrieval.index import Index
 
 Range = tuple[int, int]
 
@@ -42,7 +42,7 @@ class Source:
     fields: list[Field]
 
 
-def sources_of(answer: "Answer", index: Index, question: str) -> Iterator[Source]:
+def sources_of(answer: "Answer", index: "Index", question: str) -> Iterator[Source]:
     for rank, passage in enumerate(answer.passages, 1):
         spans = [(span.start, span.end) for span in answer.spans if span.passage_id == passage.id]
         text = marked(passage.text, spans, index.matches(passage.text, question))
@@ -80,7 +80,7 @@ def _parts(start: int, end: int, ranges: Sequence[Range]) -> Iterator[tuple[int,
     yield start, end, False
 
 
-def _fields(passage: Passage) -> Iterator[Field]:
+def _fields(passage: "Passage") -> Iterator[Field]:
     for name, stored in passage.metadata.items():
         for value in texts_of(stored):
             is_link = value.startswith(("http://", "https://")) and len(value) <= _LONGEST_URL

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from jawabu.core.errors import JawabuError, UsageError
 from jawabu.core.limits import MAX_QUESTION_CHARACTERS
 from jawabu.text.languages import get_language
+from jawabu.web.ask.sources import sources_of
 from jawabu.web.base.errors import refusal
 from jawabu.web.limits import MAX_CONDITION_CHARACTERS, MAX_CONDITIONS
 
@@ -55,18 +56,18 @@ def ask_page(request: HttpRequest) -> HttpResponse:
         "counts": _SOURCE_COUNTS,
         "count": count,
     }
-    status = 200
     # A link on another site fills the form in, but cannot spend the model's time or money.
-    if question and not (library.is_costly and request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")):
-        from jawabu.web.ask.sources import sources_of
-
+    if not question or (library.is_costly and request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")):
+        return render(request, "ask/ask.html", context)
+    with library.turn(request):
         try:
-            answer = library.ask(request, question, int(count) if count else None, where=conditions)
-            context |= {"answer": answer, "sources": list(sources_of(answer, edition.index, question))}
-            context["cited"] = [source for source in context["sources"] if source.has_answer]
+            answer = library.answerer.ask(edition.index, question, int(count) if count else None, where=conditions)
         except JawabuError as error:
             status, context["error"] = explained(request, error)
-    return render(request, "ask/ask.html", context, status=status)
+            return render(request, "ask/ask.html", context, status=status)
+        sources = list(sources_of(answer, edition.index, question))
+        context |= {"answer": answer, "sources": sources, "cited": [one for one in sources if one.has_answer]}
+        return render(request, "ask/ask.html", context)
 
 
 def question_too_long() -> str:

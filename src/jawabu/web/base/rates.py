@@ -39,6 +39,23 @@ class Queue:
             self._places.release()
 
 
+class Line:
+    """Lets short computations go one by one. At once, they would share the interpreter unevenly, and end no sooner."""
+
+    def __init__(self, patience: float) -> None:
+        self._lock, self._patience = threading.Lock(), patience
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """After `patience` seconds a request goes ahead anyway, so that a long one holds nobody up."""
+        has_turn = self._lock.acquire(timeout=self._patience)
+        try:
+            yield
+        finally:
+            if has_turn:
+                self._lock.release()
+
+
 class RateLimit:
     """At most `count` events for each key in any `seconds`."""
 

@@ -73,7 +73,6 @@ def shared_metrics(first: Run, second: Run) -> list[str]:
 def _score(row: Result | Average, variants: Collection[Variant]) -> Row:
     score, title = row.score, _title(row.variant, variants)
     return {
-        "title": title,
         "group": " · ".join([title, *list(row.metrics)[:1]]),
         "label": _mean_of(row.languages) if isinstance(row, Average) else language_label(row.language),
         "is_average": isinstance(row, Average),

@@ -78,7 +78,8 @@ def compare(request: HttpRequest) -> HttpResponse:
         return _choose_again(request, entries, _("Choose exactly two runs to compare."))
     # The list has the latest first, and the usual question is what the later run changed.
     first, second = entries[::-1] if "latest-first" in request.GET else entries
-    assert first.run and second.run
+    assert first.run
+    assert second.run
     metrics = tables.shared_metrics(first.run, second.run)
     metric = request.GET["metric"] if request.GET.get("metric") in metrics else None
     context: dict[str, Any] = {"first": first, "second": second, "metrics": metrics, "metric": metric}
