@@ -1,7 +1,10 @@
 """The reader that needs no download: it answers with the sentence that suits the question best."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence, Set
-from math import log
+from functools import lru_cache
+from itertools import chain
+from math import fsum, log
 from typing import NamedTuple
 
 import numpy as np
@@ -85,10 +88,16 @@ def signs_of(request: ReadRequest) -> tuple[list[Place], Array]:
 
 
 def _share_of(wanted: Set[str], rivals: Sequence[Set[str]]) -> Callable[[Set[str]], float]:
-    weights = {one: log(1 + (len(rivals) + 1) / max(1, sum(one in own for own in rivals))) for one in sorted(wanted)}
-    total = sum(weights.values()) or 1.0
-    return lambda own: sum(weight for one, weight in weights.items() if one in own) / total
+    counts = Counter(chain.from_iterable(wanted & own for own in rivals))
+    weights = {one: log(1 + (len(rivals) + 1) / counts.get(one, 1)) for one in wanted}
+    total = fsum(weights.values()) or 1.0
+    return lambda own: fsum(map(weights.__getitem__, wanted & own)) / total
 
 
 def _trigrams(terms: Set[str]) -> set[str]:
-    return {term[at : at + 3] for term in terms for at in range(max(1, len(term) - 2))}
+    return set(chain.from_iterable(map(_trigrams_of, terms)))
+
+
+@lru_cache(20_000)
+def _trigrams_of(term: str) -> tuple[str, ...]:
+    return tuple(term[at : at + 3] for at in range(max(1, len(term) - 2)))

@@ -112,9 +112,13 @@ class Analyzer:
         import regex
 
         wanted = set(self.terms(question))
-        for word in regex.finditer(r"\d+|[^\W\d_](?:[^\W\d_]|\p{Cf}|['’](?=\p{L}))*", text):
-            if wanted.intersection(self.terms(word[0])):
-                yield word.span()
+        word_pattern = regex.compile(r"\d+|[^\W\d_](?:[^\W\d_]|\p{Cf}|['’](?=\p{L}))*")
+        pieces = list(re.finditer(r"\S+", text))
+        # A stem is part of its word's plain spelling, so most words can be passed over without stemming.
+        spellings = self.normalise("\n".join([piece[0] for piece in pieces])).split("\n")
+        for place in sorted({place for term in wanted for place, plain in enumerate(spellings) if term in plain}):
+            words = word_pattern.finditer(text, *pieces[place].span())
+            yield from (word.span() for word in words if wanted.intersection(self.terms(word[0])))
 
 
 @cache
