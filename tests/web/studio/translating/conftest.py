@@ -61,7 +61,7 @@ class Bench:
 
     def create(self, files, **fields):
         files = [upload(*one) for one in files.items()]
-        response = self.manager.save(reverse("studio:new", args=["translating"]), name="Trial", files=files, **fields)
+        response = self.manager.save(reverse("studio:new", args=["translating"]), name="Trial", sources=files, **fields)
         self.project = Project.objects.filter(slug="trial").first()
         return response
 

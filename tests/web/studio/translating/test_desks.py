@@ -55,7 +55,7 @@ def test_an_error_is_shown_to_the_translator_and_stops_the_approval(bench, name,
 def test_a_warning_passes_once_it_was_seen(bench):
     copied = {"question": "E gbo kan mɛtlu 4.25 ɖo we. Akpa ɖokpo ɖokpo ka ɖi ga nabi?"}
     assert "In Fon, 4.25 is written 4,25." in bench.said(bench.hand_in("math/test/2", copied))
-    assert bench.hand_in("math/test/2", copied, **{"seen:1": "waive:number-separator:question"}).status_code == 200
+    assert bench.hand_in("math/test/2", copied, seen="waive:number-separator:question").status_code == 200
     assert bench.decide("math/test/2").status_code == 200
 
 

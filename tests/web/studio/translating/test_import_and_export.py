@@ -104,10 +104,10 @@ def test_a_bad_import_names_its_cause_and_creates_nothing(empty, monkeypatch):
 @pytest.mark.both_databases
 def test_a_later_split_is_audited_against_the_earlier_and_reaches_every_language(bench):
     leaked = f"{MATHS}{bench.original('math/test/1').texts['question']},25\n"
-    assert bench.manager.save(bench.url("import"), files=bench.file("dev.csv", leaked)).status_code == 200
+    assert bench.manager.save(bench.url("import"), sources=bench.file("dev.csv", leaked)).status_code == 200
     assert bench.page("math/dev/1").state == "open"
     assert "It is also row 1 of test." in bench.said(bench.manager.get(bench.url("source")))
-    again = bench.manager.save(bench.url("import"), files=bench.file("dev.csv", MATHS))
+    again = bench.manager.save(bench.url("import"), sources=bench.file("dev.csv", MATHS))
     assert "the project has math/dev already" in bench.said(again)
 
 

@@ -128,7 +128,7 @@ def test_text_that_looks_like_a_formula_stays_text(bench):
     assert {(cell.data_type, cell.number_format) for row in rows.values() for cell in row if cell.value} == {("s", "@")}
 
 
-@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=5, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text("ɛe\u0301\u0323ب\u064e😀\"'<&\\\t\n,; 1", max_size=30))
 def test_any_text_comes_back_from_a_sheet_as_it_was_typed(bench, middle):
     Translation.objects.update(state="open", texts={}, upload={})

@@ -26,7 +26,7 @@ def export(project: Project, out: Path) -> list[Path]:
             "no item is approved in all the languages of the export",
             "Approve some translations, or leave a language out on the project's page Export.",
         )
-    written = []
+    written: list[Path] = []
     for task in dict.fromkeys(selection.part.task for selection in selections):
         if own := [selection for selection in selections if selection.part.task == task and selection.pages]:
             written += _write_task(project, out / task, own)

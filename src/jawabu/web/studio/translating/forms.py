@@ -26,7 +26,7 @@ _LATIN_INPUT = {"dir": "ltr", "autocapitalize": "none", "autocomplete": "off"}
 
 
 class ImportForm(forms.Form):
-    files = Files(
+    sources = Files(
         label=_("Source files"),
         help_text=_("NLI, choice or maths tables, or a zip file of folders such as eng/test.tsv, or of IrokoBench."),
         required=False,
@@ -51,11 +51,11 @@ class ImportForm(forms.Form):
         if self.errors:
             return
         values = self.cleaned_data
-        if bool(values["files"]) == values["hub"]:
+        if bool(values["sources"]) == values["hub"]:
             raise forms.ValidationError(_("Choose either files or the download."))
         naming = reading.Naming(values["task"].lower(), values["split"], values["language"])
         try:
-            with on_disk(values["files"]) as paths:
+            with on_disk(values["sources"]) as paths:
                 found = reading.read_uploads(paths, naming) if paths else reading.read_hub()
             self.prepared = importing.prepare(found, self.project)
         except JawabuError as error:

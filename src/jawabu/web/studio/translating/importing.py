@@ -66,7 +66,8 @@ def store(prepared: Import, project: Project, user: User) -> None:
     languages.lock(project)
     if set(map(str, prepared.parts)).intersection(map(str, Part.objects.filter(project=project))):
         raise RefusedError(_("These files were imported a moment ago."))
-    for unit in (*prepared.parts, *prepared.originals, *prepared.french):
+    units: list[Part | Original | Translation] = [*prepared.parts, *prepared.originals, *prepared.french]
+    for unit in units:
         unit.project = project
     Part.objects.bulk_create(prepared.parts)
     Original.objects.bulk_create(prepared.originals, batch_size=500)

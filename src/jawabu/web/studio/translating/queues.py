@@ -39,7 +39,7 @@ def in_sheets() -> Q:
 def is_ready(target: Target) -> Q:
     """Its source has no known fault, and is there in the source language."""
     second = Translation.objects.filter(original=OuterRef("original"), language=target.source, state=State.ACCEPTED)
-    return Q(original__state=State.ACCEPTED) & (Q(original__language=target.source) | Exists(second))
+    return Q(original__state=State.ACCEPTED) & (Q(original__language=target.source) | Q(Exists(second)))
 
 
 def to_translate(access: Access) -> QuerySet[Translation]:
@@ -96,7 +96,7 @@ def queues(access: Access) -> list[Queue]:
             add(_("In your spreadsheet"), code, offline[code].total(), "offline")
     handed_in = sizes(to_review(access).filter(language__in=led))
     for code in led:
-        if handed_in[code] or (COORDINATOR.name, code) in access.held:
+        if handed_in[code] or not access.manages:
             add(_("To review"), code, handed_in[code].total(), "next-review")
         if code in SOURCE_LANGUAGES:
             count = units.filter(is_flagged(), language=code).count()

@@ -32,7 +32,7 @@ def translate(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     if request.method == "POST":
         version = cleaned(VersionedForm(request.POST))["version"]
         texts = typed_texts(request.POST, main_source(translation, target).texts)
-        seen = {name for field, name in request.POST.items() if field.startswith("seen:")}
+        seen = request.POST.getlist("seen")
         anyway = request.POST.get("decision") == "anyway"
         work.hand_in(translation, target, access.user, texts, version=version, anyway=anyway, seen=seen)
         return next_page(request, access, pk)

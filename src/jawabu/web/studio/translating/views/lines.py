@@ -44,7 +44,7 @@ def target_of(access: Access) -> Target:
 
 
 def golds(original: Original) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for entry in entries(original, original.texts, with_left_out=True):
         gold = entry.row["gold"]
         found |= {gold: "✓"} if original.part.kind == "choice" else {entry.keys.get("hypothesis", "question"): gold}
