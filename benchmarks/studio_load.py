@@ -44,7 +44,7 @@ def work(people, seconds, pause):
     def shift(person):
         draw = random.Random(person.name)
         due = time.monotonic() + draw.uniform(0, pause)
-        while due < until:
+        while max(due, time.monotonic()) < until:
             time.sleep(max(0, due - time.monotonic()))
             try:
                 person.do_one()
@@ -109,7 +109,7 @@ def main():
     parser.add_argument("--databases", nargs="+", choices=["sqlite", "postgresql"], default=["sqlite", "postgresql"])
     parser.add_argument("--questions", type=int, default=100_000)
     parser.add_argument("--people", type=int, default=50)
-    parser.add_argument("--pause", type=float, default=3, help="mean seconds between one person's saves")
+    parser.add_argument("--pause", type=float, default=5, help="mean seconds between one person's saves")
     parser.add_argument("--seconds", type=float, default=60)
     options = parser.parse_args()
     print(f"{machine()}; {options.questions:,} questions, {options.people} people, a save every {options.pause:g} s\n")

@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from jawabu.web.studio.access import Access
+from jawabu.web.studio.changes import U
 from jawabu.web.studio.models import Skip, State
 from jawabu.web.studio.questions.models import Paragraph, Question, Rating, Stage
 from jawabu.web.studio.questions.roles import EXPERT, RATER, REVIEWER, SELECTOR, WRITER
@@ -17,8 +18,13 @@ def questions(access: Access) -> QuerySet[Question]:
     return access.units(Question).filter(language="")
 
 
+def _oldest_first(units: QuerySet[U], field: str, value: str) -> QuerySet[U]:
+    """A range of one value. Given an equality, PostgreSQL walks the primary key past all the finished work."""
+    return units.filter(**{f"{field}__range": (value, value)}).order_by(field, "pk")
+
+
 def to_select(access: Access) -> QuerySet[Paragraph]:
-    return access.units(Paragraph).filter(state=Stage.OPEN).order_by("pk")
+    return _oldest_first(access.units(Paragraph), "state", Stage.OPEN)
 
 
 def to_write(access: Access) -> QuerySet[Paragraph]:
@@ -31,7 +37,7 @@ def to_revise(access: Access) -> QuerySet[Question]:
 
 
 def to_review(access: Access) -> QuerySet[Question]:
-    return questions(access).filter(state=State.SUBMITTED).exclude(author=access.user).order_by("pk")
+    return _oldest_first(questions(access), "state", State.SUBMITTED).exclude(author=access.user)
 
 
 def _count_to_review(access: Access) -> int:
@@ -41,8 +47,8 @@ def _count_to_review(access: Access) -> int:
 
 
 def to_label(access: Access) -> QuerySet[Question]:
-    unlabelled = access.units(Question).filter(state=State.ACCEPTED, answer_type="", start__isnull=False)
-    return unlabelled.exclude(author=access.user).order_by("pk")
+    answered = access.units(Question).filter(state=State.ACCEPTED, start__isnull=False)
+    return _oldest_first(answered, "answer_type", "").exclude(author=access.user)
 
 
 def sample(questions: QuerySet[Question]) -> QuerySet[Question]:
