@@ -132,6 +132,13 @@ def test_a_few_rows_raise_no_false_error(theirs, ours):
     assert errors == ["missing-rows"] * (ours < theirs)
 
 
+@kinds
+@pytest.mark.parametrize("count", [1, 3, 12])
+def test_every_row_of_a_short_file_is_compared(kind, count):
+    sources, rows = parallel_items(kind, count)
+    assert lined_up(sources, rows).pairs == list(zip(sources, rows, strict=True))
+
+
 def test_a_file_of_empty_texts_is_no_crash():
     sources, _ = parallel_items("nli", 80)
     assert found(sources, [nli("", "", source.label) for source in sources]) == []

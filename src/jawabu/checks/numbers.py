@@ -15,7 +15,7 @@ _DIGITS = re.compile(r"[\d፩-፼¼-¾⅐-⅞](?:[.,/]?\d)*")
 _STRETCH = re.compile(r"[0-9፩-፼¼-¾⅐-⅞][\W0-9፩-፼¼-¾⅐-⅞]*")
 _LOOSE_SEPARATOR = re.compile(r"([0-9])(?: ?, | ,|\. )(?=[0-9]{3}(?![0-9]))")
 _CLOCK = re.compile(r"[0-9][:h][0-5][0-9]|[0-9] ?(?:[ap]\.? ?m\b|h\b|heures?\b|o'? ?clock)", re.IGNORECASE)
-_LETTER_FOR_ZERO = re.compile(r"O(?<=[0-9]O)(?![A-Za-z]{2})")
+_LETTERS_FOR_ZEROS = re.compile(r"[Oዐ](?<=[0-9].)[Oዐ]*(?![A-Za-z]{2})")
 # Some type ɛ as 3, and a digit between letters or after initials, as in CM2, is no amount in any case.
 _NO_AMOUNT = re.compile(r"(?<=[^\W\d_])\d(?=[^\W\d_])|(?<=[A-Z]{2})\d(?![.,]?\d)")
 _METRIC_FOR = {
@@ -88,7 +88,7 @@ def _with_common_marks(text: str, language: Writing) -> str:
 
 
 def _numbers(text: str) -> list[Number]:
-    text = _LOOSE_SEPARATOR.sub(r"\1,", _LETTER_FOR_ZERO.sub("0", text))
+    text = _LOOSE_SEPARATOR.sub(r"\1,", _LETTERS_FOR_ZEROS.sub(lambda letters: "0" * len(letters[0]), text))
     numbers = []
     for numeral in _numerals(text):
         written = text[numeral.start : numeral.end]

@@ -89,7 +89,7 @@ def _lost_gains(tables: Tables, table: Floats, slots: Places, column: int | None
     """For each row, how much better it is explained by a source nearby, by any other, or by none, than by its own."""
     rows = np.arange(len(slots))
     chosen = range(len(tables.names)) if column is None else [column]
-    identities = sum(tables.theirs[one] * len(tables.evidence.source.lengths) ** one for one in chosen)
+    identities = np.sum([tables.theirs[one] * len(tables.evidence.source.lengths) ** one for one in chosen], axis=0)
     odds = np.exp(np.minimum(table, 40))
     odds[identities[slots][:, None] == identities] = 0
     near = np.clip(slots[:, None] + np.arange(-_NEAR, _NEAR + 1), 0, table.shape[1] - 1)
@@ -138,7 +138,8 @@ def _shift(table: Floats, slots: Places, rows: Places, earliest: int) -> tuple[P
 
 
 def _inside(places: Places, table: Floats) -> Flags:
-    return (places >= 0) & (places < table.shape[1])
+    found: Flags = (places >= 0) & (places < table.shape[1])
+    return found
 
 
 def _sources(table: Floats, slots: Places, rows: Places) -> Places:

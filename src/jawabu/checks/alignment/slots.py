@@ -9,6 +9,7 @@ from jawabu.checks.alignment.vectors import Floats, Places
 NONE = -1
 
 _SURE = 3.0  # by which a row's best source must beat chance and its second best
+_AGAINST = 5.0  # the evidence that a stretch of rows does not follow the source
 _ROUNDS = 6
 _CHANGED_LABELS = 0.02
 _ROWS_PER_JUMP = 12
@@ -26,18 +27,19 @@ def find_slots(tables: Tables, expected: Places) -> tuple[Places, bool]:
         return expected, True
     start = max(int(expected[0]), 0)
     path = best_path(tables.whole + 0.3 * _all_labels(tables, 0.9), start)
-    sound = stretches(tables.whole[rows, path], 8)
+    sound = ~stretches(-tables.whole[rows, path], _AGAINST)
     if sound.mean() < 0.5 or _is_ragged(path):
         return _matched_one_by_one(tables), False
     tables.learn(rows[sound], path[sound])
-    placed = expected >= 0
-    differing = min(
-        tables.differ(rows[sound], path[sound]).mean(), tables.differ(rows[placed], expected[placed]).mean()
-    )
+    differing = tables.differ(rows[sound], path[sound]).mean()
+    if (placed := expected >= 0).any():
+        differing = min(differing, tables.differ(rows[placed], expected[placed]).mean())
     labels = _all_labels(tables, 1 - max(0.005, float(differing) / 3)) if differing < 0.5 else 0
     # Texts count for little here, so that a row whose text has slipped keeps the slot of its label.
     path = best_path(np.clip(tables.whole, -1, 2) + labels, start)
-    if _is_ragged(path) or (tables.differ(rows, path).mean() > 0.4 and np.median(tables.whole[rows, path]) < 1):
+    if _is_ragged(path) or (
+        tables.differ(rows, path).sum() > 2 + 0.35 * len(rows) and np.median(tables.whole[rows, path]) < 1
+    ):
         return _matched_one_by_one(tables), False
     return path, True
 

@@ -92,7 +92,8 @@ def _worth(true: Floats, chance: Floats) -> Floats:
     shares = (by_chance + 1) / chance.size
     worth = np.maximum.accumulate(np.log((among_true / shares + 2) / (len(true) + 2) + 0.02))
     edges = np.clip(_LEVELS, -2, 8)
-    return np.interp(_STEPS, (edges[:-1] + edges[1:]) / 2, worth).astype(np.float32)
+    found: Floats = np.interp(_STEPS, (edges[:-1] + edges[1:]) / 2, worth).astype(np.float32)
+    return found
 
 
 def _unit_rows(blends: Floats) -> Floats:

@@ -39,7 +39,7 @@ def run_audit(
 ) -> Audit:
     training = [file for path in against for file in training_files(path)]
     selection = select(root, languages, source)
-    sources = {file.place: found for file in selection.files if (found := selection.source_of(file))}
+    sources = {file.place: theirs for file in selection.files if (theirs := selection.source_of(file))}
     if estimator and not sources:
         raise UsageError("--qe scores translations, and none of these files has a source", "Name it with --source.")
     found, parallels = _check(selection, sources)

@@ -105,7 +105,7 @@ def files_table(audit: Audit) -> Table:
 
 def _errors(file: AuditedFile | None) -> Value:
     if file is None or not file.n:
-        return file and "unreadable"
+        return "unreadable" if file else None
     share = min(1.0, file.error_rows / file.n / _DEEPEST_SHARE)
     return Number(file.error_rows, n=file.n, decimals=0, shade=-share or None)
 
