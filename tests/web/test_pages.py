@@ -15,6 +15,7 @@ FAULTS = """() => {
   const root = document.documentElement, faults = [];
   if (root.scrollWidth > root.clientWidth) faults.push(`${root.scrollWidth} pixels wide`);
   if (document.querySelectorAll("h1").length !== 1) faults.push("not one h1");
+  if (document.querySelector(".menu")?.offsetWidth < 48) faults.push("the account's menu is squeezed");
   for (const control of document.querySelectorAll("input:not([type=hidden]), select, textarea, button, a"))
     if (!(control.labels?.length || control.ariaLabel || (control.matches("a, button") && control.textContent.trim())))
       faults.push(`no name: ${control.outerHTML}`);
