@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,9 @@ def train(encoder):
         usual = {"base": encoder, "epochs": 1, "learning_rate": 5e-3, "batch_size": 16, "device": "cpu"}
         return jawabu.train(kind, data, out=out, **usual | options)
 
-    return trained
+    gc.freeze()  # the Trainer collects garbage, which takes longer than these runs
+    yield trained
+    gc.unfreeze()
 
 
 @pytest.fixture(scope="session")

@@ -40,6 +40,11 @@ def test_another_tasks_head_is_replaced_and_cut_pairs_are_counted(train, tmp_pat
     assert "longer than --max-length" in caplog.text
 
 
+def test_a_set_with_two_classes_is_pointed_out(train, tmp_path, caplog):
+    train("nli", write_jsonl(tmp_path / "a.jsonl", [row | {"label": at % 2} for at, row in enumerate(nli_rows(8))]))
+    assert "No training pair is labelled contradiction" in caplog.text
+
+
 def test_the_chunk_size_does_not_change_the_model(train, assert_same_weights, tmp_path):
     data = write_jsonl(tmp_path / "a.jsonl", nli_rows(40))
     for size in (5, 16):

@@ -115,11 +115,22 @@ def test_other_work_is_replaced_only_on_request_and_only_once_the_new_model_is_w
         train("nli", pairs, base="hf:model", overwrite=True)
     interrupted(2, "nli", pairs, seed=1, overwrite=True)
     assert Path("model/model.safetensors").read_bytes() == weights
-    with pytest.raises(jawabu.UsageError, match="an unfinished run with other data"):
+    with pytest.raises(jawabu.UsageError, match="an unfinished run with --limit left out, other data"):
         train("nli", pairs, seed=1, limit=30)
     assert train("nli", pairs, seed=1).resumed_from == 2
     assert json.loads(Path("model/training.json").read_text())["settings"]["seed"] == 1
     assert Path("model/notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("kind", ROWS)
+def test_a_script_that_the_base_cannot_read_is_pointed_out(train, tmp_path, caplog, kind):
+    train(kind, write_jsonl(tmp_path / "known.jsonl", ROWS[kind][:8]), "known")
+    assert "unknown tokens" not in caplog.text
+    column = "premise" if kind == "nli" else "context"
+    train(
+        kind, write_jsonl(tmp_path / "amh.jsonl", [row | {column: row[column] + " ሰላም" * 5} for row in ROWS[kind][:8]])
+    )
+    assert "into unknown tokens" in caplog.text
 
 
 def test_a_damaged_checkpoint_is_named(train, interrupted, pairs):

@@ -18,6 +18,8 @@ from jawabu.training.settings import Settings
 
 __all__ = ["TrainedModel", "train"]
 
+_UNKNOWN_SHARE = 0.1
+
 _log = logging.getLogger("jawabu")
 
 
@@ -91,6 +93,9 @@ def _run(request: Request, prepared: Prepared, folder: RunFolder, identity: Iden
     objective = prepared.objective(device)
     for note in describe(examples.counts):
         _log.warning(note)
+    if objective.unknown_share > _UNKNOWN_SHARE:
+        share = f"{objective.unknown_share:.0%} of the training text"
+        _log.warning(f"The tokenizer turns {share} into unknown tokens. Choose a --base that knows the language.")
     folder.begin(identity)
     with quietly():
         loop = Loop(objective, settings, folder.work, precision)

@@ -81,10 +81,11 @@ def _reader(request: Request) -> Prepared:
 
 
 def _nli(request: Request) -> Prepared:
-    from jawabu.training.data.nli import read_pairs
+    from jawabu.training.data.nli import check_labels, read_pairs
 
     base = _checkpoint(request.base, unsuited=PAIR_TYPE)
     origins, examples = _examples(request, read_pairs, attrgetter("premise"))
+    check_labels(examples.train)
 
     def objective(device: str) -> "Objective":
         from jawabu.training.objectives.nli import Nli

@@ -25,6 +25,9 @@ Features = dict[str, Any]
 class Network(torch.nn.Module):
     """`task` is "query" or "document"."""
 
+    tokenizer: Any = None
+    """That of the passages, if it is one of transformers'."""
+
     def __init__(self, side: Side, options: ModelOptions) -> None:
         super().__init__()
         self.device = choose_device(options.device)
@@ -63,6 +66,7 @@ class SentenceNetwork(Network):
         self._readers = [module for module in self.model.modules() if hasattr(module, "auto_model")]
         for reader in self._readers:
             reader.max_seq_length = min(side.max_length, most_tokens(reader.auto_model.config.to_dict()) or 10**9)
+            self.tokenizer = reader.tokenizer
             reader.query_length = reader.document_length = None
             if side.lowercase:
                 _lower_case(reader.tokenizer)
@@ -92,9 +96,9 @@ class _PlainNetwork(Network):
         import transformers
 
         super().__init__(side, options)
-        self._tokenizer = load_tokenizer(checkpoint, trust_remote_code=options.trust_remote_code)
+        self.tokenizer = load_tokenizer(checkpoint, trust_remote_code=options.trust_remote_code)
         if side.lowercase:
-            _lower_case(self._tokenizer)
+            _lower_case(self.tokenizer)
         loader: Any = transformers.AutoModel
         if side.kind == "dpr":  # AutoModel would take a context encoder for a question encoder with no weights
             is_context = "DPRContextEncoder" in (checkpoint.config("config.json").get("architectures") or ())
@@ -102,7 +106,7 @@ class _PlainNetwork(Network):
         self.model = load_whole(loader, checkpoint, options, side.dtype, unused="pooler.").to(self.device)
 
     def tokenize(self, texts: Sequence[TitledText], prefix: str, task: str) -> Features:
-        tokenizer, limit = self._tokenizer, self._side.max_length
+        tokenizer, limit = self.tokenizer, self._side.max_length
         tokens = [tokenizer(*parts, truncation=True, max_length=limit) for parts in _parts(texts, prefix)]
         return dict(tokenizer.pad(tokens, padding_side="right", return_attention_mask=True, return_tensors="pt"))
 
@@ -120,12 +124,12 @@ class _PlainNetwork(Network):
         return vectors
 
     def too_long(self, texts: Sequence[TitledText], prefix: str, task: str) -> Array:
-        tokens = (self._tokenizer(*parts, verbose=False)["input_ids"] for parts in _parts(texts, prefix))
+        tokens = (self.tokenizer(*parts, verbose=False)["input_ids"] for parts in _parts(texts, prefix))
         return np.array([len(ids) > self._side.max_length for ids in tokens])
 
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
-        self._tokenizer.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
 
 
 def load_network(side: Side, options: ModelOptions) -> Network:

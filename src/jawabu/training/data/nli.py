@@ -1,15 +1,20 @@
 """Labelled pairs, from any NLI table and from MNLI's and XNLI's own files."""
 
+import logging
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from jawabu.data.items import NLI_LABELS
 from jawabu.data.readers import nli
 from jawabu.data.tables import read_table
 from jawabu.data.tables.cells import cell_number
 
 _XNLI_HYPOTHESIS = "hypo"
+
+_log = logging.getLogger("jawabu")
 
 
 class Pair(NamedTuple):
@@ -36,6 +41,15 @@ def read_pairs(path: Path, counts: Counter[str]) -> list[Pair]:
         else:
             rows.append(row)
     return [Pair(item.premise, item.hypothesis, item.label) for item in nli.read_nli(replace(table, rows=tuple(rows)))]
+
+
+def check_labels(pairs: Sequence[Pair]) -> None:
+    """A set with two classes numbers them 0 and 1 too, and means something else."""
+    if absent := sorted(set(NLI_LABELS) - {pair.label for pair in pairs}):
+        _log.warning(
+            f"No training pair is labelled {' or '.join(absent)}, so the model will not learn that. "
+            f"The labels 0, 1 and 2 are read as {', '.join(NLI_LABELS)}."
+        )
 
 
 def _is_unlabelled(cell: object) -> bool:

@@ -1,5 +1,6 @@
 """Questions with the exact place of their answer. A wrong offset is repaired only where one place is certain."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -7,12 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jawabu.data.items import ReadingItem
-from jawabu.data.readers.reading import read_reading
+from jawabu.data.readers.reading import read_reading_file
 
 Span = tuple[int, int]
 
 _SLIP = 2
 """Characters. An offset this near was counted from 1, or with a space or a byte-order mark."""
+
+_log = logging.getLogger("jawabu")
 
 
 class Question(NamedTuple):
@@ -25,7 +28,10 @@ class Question(NamedTuple):
 
 
 def usable_items(path: Path, counts: Counter[str]) -> Iterator[ReadingItem]:
-    for item in read_reading(path):
+    file = read_reading_file(path)
+    for note in file.notes:
+        _log.warning(f"{path}: {note}")
+    for item in file.items:
         if item.context.strip() and item.question.strip():
             yield item
         else:

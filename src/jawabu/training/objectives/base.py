@@ -15,6 +15,8 @@ class Objective(ABC):
     device: str
     lengths: Sequence[int]
     """One for each row to learn from. Rows of like length share a batch."""
+    unknown_share: float
+    """Of the training tokens, those that the vocabulary lacks."""
     threshold: float | None = None
     """A reader's, for no answer. `score` fits it, and `save` stores it."""
 

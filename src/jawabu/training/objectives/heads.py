@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 
 from jawabu.core.errors import ModelError, UsageError
@@ -54,6 +55,11 @@ def input_length(model: Any, requested: int | None, usual: int) -> int:
         span = f"from {_SHORTEST_LENGTH} to {limit}" if limit else f"of at least {_SHORTEST_LENGTH}"
         raise UsageError(f"this model cannot read {requested} tokens", f"Give a --max-length {span}.")
     return requested
+
+
+def unknown_share(tokenizer: Any, inputs: Sequence[Tokens]) -> float:
+    unknown = sum(int(np.count_nonzero(tokens["input_ids"] == tokenizer.unk_token_id)) for tokens in inputs)
+    return unknown / sum(len(tokens["input_ids"]) for tokens in inputs)
 
 
 def padded(tokenizer: Any, inputs: Sequence[Tokens]) -> dict[str, torch.Tensor]:

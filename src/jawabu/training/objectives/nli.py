@@ -18,7 +18,7 @@ from jawabu.training.batches import chunks
 from jawabu.training.data.examples import Examples
 from jawabu.training.data.nli import Pair
 from jawabu.training.objectives.base import Objective
-from jawabu.training.objectives.heads import Tokens, input_length, load_with_head, outputs_of, padded
+from jawabu.training.objectives.heads import Tokens, input_length, load_with_head, outputs_of, padded, unknown_share
 from jawabu.training.record import Scores
 from jawabu.training.settings import Settings
 
@@ -44,6 +44,7 @@ class Nli(Objective):
         self._max_length = input_length(model, settings.max_length, _USUAL_LENGTH)
         self._train, self._dev = self._tokenize(examples.train), self._tokenize(examples.dev)
         self.lengths = [len(tokens["input_ids"]) for tokens in self._train]
+        self.unknown_share = unknown_share(self._tokenizer, self._train)
 
     def parts(self, rows: Sequence[int], devices: int) -> list[dict[str, Any]]:
         return [

@@ -18,7 +18,7 @@ from jawabu.training.batches import chunks
 from jawabu.training.data.examples import Examples
 from jawabu.training.data.reading import Question
 from jawabu.training.objectives.base import Objective
-from jawabu.training.objectives.heads import Tokens, input_length, load_with_head, outputs_of, padded
+from jawabu.training.objectives.heads import Tokens, input_length, load_with_head, outputs_of, padded, unknown_share
 from jawabu.training.record import Scores
 from jawabu.training.settings import Settings
 
@@ -50,6 +50,7 @@ class Reader(Objective):
         if not self._rows:
             raise DataError(f"no answer fits in a window of {length} tokens", "Raise --max-length.")
         self.lengths = [len(row.tokens["input_ids"]) for row in self._rows]
+        self.unknown_share = unknown_share(self._tokenizer, [row.tokens for row in self._rows])
         self.threshold = None if all(question.answers for question in examples.train) else 0.0
 
     def parts(self, rows: Sequence[int], devices: int) -> list[dict[str, Any]]:

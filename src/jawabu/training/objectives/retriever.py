@@ -44,7 +44,9 @@ class Retriever(Objective):
         self.model = BiEncoder(questions, passages, settings.chunk_size)
         self._scale = _UNIT_SCALE if _gives_unit_vectors(passages) else 1.0
         self.lengths = [0] * len(examples.train)  # passages of one length would be easy negatives for each other
-        for some in chunks(candidates(examples.train), _AT_ONCE):
+        texts = candidates(examples.train)
+        self.unknown_share = _unknown_share(passages, texts[:: len(texts) // _ENCODED_AT_ONCE + 1])
+        for some in chunks(texts, _AT_ONCE):
             examples.counts["cut"] += int(passages.too_long(some, base.passages.prefix, "document").sum())
 
     def parts(self, rows: Sequence[int], devices: int) -> list[dict[str, Any]]:
@@ -140,6 +142,14 @@ def _trainable(side: Side, settings: Settings, device: str) -> Network:
             network.model.append(Normalize())
         network.model.similarity_fn_name = "dot"
     return network
+
+
+def _unknown_share(network: Network, sample: Sequence[Passage]) -> float:
+    unknown = getattr(network.tokenizer, "unk_token_id", None)
+    if unknown is None:
+        return 0.0
+    features = network.tokenize(sample, "", "document")
+    return float((features["input_ids"] == unknown).sum() / features["attention_mask"].sum())
 
 
 def _gives_unit_vectors(network: Network) -> bool:
