@@ -4,6 +4,7 @@
 """
 
 import secrets
+from typing import Any
 
 import django_stubs_ext
 
@@ -16,8 +17,8 @@ django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
 _DAY = 24 * 60 * 60
 
 JAWABU_ADDRESS = Address()
-JAWABU_LIBRARY = None
-JAWABU_RUNS = None
+JAWABU_LIBRARY: Any = None  # with --index, an ask.library.Library
+JAWABU_RUNS: Any = None  # with --runs, a runs.folder.RunsFolder
 
 SECRET_KEY = secrets.token_urlsafe(50)
 ALLOWED_HOSTS = JAWABU_ADDRESS.allowed_hosts

@@ -57,7 +57,7 @@ def search(request: HttpRequest, body: Question) -> HttpResponse:
     library = _library(request, body)
     with library.turn(request, reads=False):
         index = library.current().index
-        found = index.search(**body.model_dump() | {"top_k": body.top_k or _SEARCH_TOP_K})
+        found = index.search(body.question, body.top_k or _SEARCH_TOP_K, retriever=body.retriever, where=body.where)
         return _json(
             {"passages": [one.to_json() | {"matches": index.matches(one.text, body.question)} for one in found]}
         )

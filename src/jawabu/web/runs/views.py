@@ -38,7 +38,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def run_page(request: HttpRequest) -> HttpResponse:
-    entry, *_others = _chosen(request) or [None]
+    entry = next(iter(_chosen(request)), None)
     if entry is None or entry.run is None:
         raise Http404
     context = {
