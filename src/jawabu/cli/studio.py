@@ -31,7 +31,7 @@ def demo_command() -> None:
             "The sample projects are ready. A model wrote their items.",
             f"Run `jawabu serve`, open {remembered_url()}/studio/ and log in as one of these:\n",
             table,
-            "\nRun this command again for new passwords. From now on, every page of the server needs a login.",
+            "\nRun this command again for a new password. From now on, every page of the server needs a login.",
         ]
     )
 

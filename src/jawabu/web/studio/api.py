@@ -18,7 +18,7 @@ _NEEDED_FOR = "the studio"
 
 
 def studio_demo() -> "list[Login]":
-    """Create the sample projects that are missing, and give their accounts new passwords."""
+    """Create the sample projects that are missing, and give their accounts a new password."""
     setup_django(_NEEDED_FOR)
     from jawabu.web.studio.demo import make_demo
 

@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -31,10 +32,13 @@ def make_demo() -> list[Login]:
             make_project(workflow)
         elif not existing.model_written:
             raise UsageError(f"a real project has the short name {workflow.demo}", "Try it under another JAWABU_HOME.")
+    # One for all, so that trying each role is quick.
+    password = secrets.token_urlsafe(9)
+    hashed = make_password(password)
     logins = []
     for user in User.objects.filter(username__startswith=_PREFIX).order_by("pk"):
         if _is_demo_account(user):
-            user.set_password(password := secrets.token_urlsafe(9))
+            user.password = hashed
             user.save(update_fields=["password"])
             slugs = Membership.objects.filter(user=user).values_list("project__slug", flat=True)
             logins.append(Login(user.username, password, tuple(sorted(set(slugs)))))
