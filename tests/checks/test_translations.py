@@ -35,6 +35,7 @@ def test_a_number_written_another_way_passes(source, target, language):
     ("source", "target", "expected"),
     [
         ("He has 80,000 cows.", "Ana ng'ombe 800,000.", "number-changed"),
+        ("Of 2000 cows, 30% die.", "Kati ya 100, 30% wanakufa.", "number-changed"),
         ("He pays $4.50.", "Analipa $4.40.", "number-changed"),
         ("He has 3 cows and 12 goats.", "Ana ng'ombe watatu na mbuzi ١٩.", "number-changed"),
         ("He has 347 cows.", "Ana ng'ombe wengi.", "number-differs"),

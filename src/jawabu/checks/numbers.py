@@ -74,7 +74,7 @@ def difference(source: str, target: str, source_language: Writing, language: Wri
     lost = _not_spelled([number for number in lost if number not in rewritten], target, code)
     gained = _not_spelled([number for number in gained if number not in rewritten], source, source_code)
     known = {value for number in theirs for value in number.values}
-    usual = {Decimal(100)} if "%" in source else set()  # "20 in 100"
+    usual = {Decimal(100)} if "%" in source and not in_place else set()  # "20 in 100"
     new = [number for number in gained if not number.values & (known | usual)]
     repeated = [number for number in gained if number.values & known]
     return Difference(lost, new, repeated, in_place and bool(new or repeated)) if lost or new or repeated else None
