@@ -94,6 +94,12 @@ def test_another_order_is_one_warning_with_no_rows(kind, order):
     assert found(sources, [rows[at] for at in order]) == [("row-order", ())]
 
 
+@kinds
+def test_other_items_altogether_are_one_warning(kind):
+    sources, rows = parallel_items(kind, 300)
+    assert found(sources[:150], rows[150:]) == [("row-order", ())]
+
+
 def test_shuffled_rows_are_joined_by_their_ids():
     sources, rows = ([replace(item, id=f"n{item.row}") for item in side] for side in parallel_items("math"))
     rows[4] = replace(rows[4], answer=rows[4].answer + 1)

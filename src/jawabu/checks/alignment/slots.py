@@ -9,7 +9,8 @@ from jawabu.checks.alignment.vectors import Floats, Places
 NONE = -1
 
 _SURE = 3.0  # by which a row's best source must beat chance and its second best
-_AGAINST = 5.0  # the evidence that a stretch of rows does not follow the source
+_PROOF = 8.0  # that a stretch of rows follows the source, or does not
+_ENOUGH_FOR_PROOF = 40
 _ROUNDS = 6
 _CHANGED_LABELS = 0.02
 _ROWS_PER_JUMP = 12
@@ -27,7 +28,9 @@ def find_slots(tables: Tables, expected: Places) -> tuple[Places, bool]:
         return expected, True
     start = max(int(expected[0]), 0)
     path = best_path(tables.whole + 0.3 * _all_labels(tables, 0.9), start)
-    sound = ~stretches(-tables.whole[rows, path], _AGAINST)
+    fits = tables.whole[rows, path]
+    # A few rows cannot prove that they follow the source, so they are taken to unless they show otherwise.
+    sound = stretches(fits, _PROOF) if len(rows) >= _ENOUGH_FOR_PROOF else ~stretches(-fits, _PROOF)
     if sound.mean() < 0.5 or _is_ragged(path):
         return _matched_one_by_one(tables), False
     tables.learn(rows[sound], path[sound])

@@ -15,6 +15,7 @@ from jawabu.checks.alignment.vectors import Places
 _CERTAIN = 10.0
 _CERTAIN_WITH_NO_SOURCE = 14.0  # a free or careless translation looks much the same
 _FEWEST_IN_A_BLOCK = 3
+_FEW_JUMPS = 1
 _MOSTLY_SOUND = 0.8
 _FEWEST_TO_CORRELATE = 30
 _UNRELATED = 0.35  # a correlation of lengths. Sound translations reach 0.7 or more.
@@ -27,7 +28,10 @@ def line_up_piece(tables: Tables, expected: Places) -> Lineup:
         pairs = dict(zip(np.flatnonzero(traced).tolist(), slots[traced].tolist(), strict=True))
         return Lineup(pairs, untraced=np.flatnonzero(~traced).tolist())
     departures = list(find_departures(tables, slots))
-    if unrelated := _unrelated(tables, slots, departures):
+    unrelated = _unrelated(tables, slots, departures)
+    if (unrelated or _outside(departures, slots).mean() < 0.5) and (np.diff(slots - expected) != 0).sum() > _FEW_JUMPS:
+        return Lineup(untraced=list(range(len(slots))))  # the labels fit these slots only by chance
+    if unrelated:
         return Lineup(misfits=[unrelated])
     if _outside(departures, slots).mean() < _MOSTLY_SOUND:
         departures = _second_look(tables, slots, departures)

@@ -65,7 +65,7 @@ def _check(selection: Selection, sources: dict[Place, File]) -> tuple[Found, dic
     found: Found = {file.place: [] for file in selection.files}
     parallels: dict[Place, Parallel] = {}
     # The translations of one source follow each other, so that it is prepared once.
-    ordered = sorted(selection.files, key=lambda file: sources.get(file.place, file).place.path)
+    ordered = sorted(selection.files, key=lambda file: (sources.get(file.place) or file).place.path)
     jobs = [partial(_check_file, file, sources.get(file.place), selection.files) for file in ordered]
     with (
         results_of(jobs, sum(len(file.items) for file in ordered)) as results,
