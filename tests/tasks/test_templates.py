@@ -2,7 +2,7 @@ import pytest
 from commands import Saying, choice_file, write_csv
 
 import jawabu
-from jawabu.tasks.kinds import TASK_KINDS, choose_templates
+from jawabu.tasks.kinds import choose_templates
 
 
 def nli_file(folder):
@@ -11,7 +11,7 @@ def nli_file(folder):
     )
 
 
-@pytest.mark.parametrize("kind", TASK_KINDS)
+@pytest.mark.parametrize("kind", ["nli", "choice", "math"])
 def test_each_kind_has_five_prompts_and_one_that_reasons(kind):
     templates = choose_templates([kind], ["all"])[kind]
     assert len(templates) >= 5
