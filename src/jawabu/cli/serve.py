@@ -1,5 +1,6 @@
 """`jawabu serve`."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,7 +36,7 @@ def serve_command(
     """Start the web app: ask questions, browse runs, and work in the studio."""
     given = {name: value for name, value in locals().items() if name != "check"}
     if not check:
-        jawabu.serve(**given, ready=_announce)
+        jawabu.serve(**given, ready=_when_ready)
         return
     from jawabu.web.server import check_deployment
 
@@ -45,6 +46,8 @@ def serve_command(
     typer.echo("Django's deployment check found no issues.")
 
 
-def _announce(address: "Address") -> None:
+def _when_ready(address: "Address") -> None:
+    gc.collect()
+    gc.set_threshold(5_000)  # from here on, many short pauses are better than a few long ones
     public = f" for {address.public_url}" if address.public_url else ""
     typer.echo(f"Serving on {address.local_url}{public} (Ctrl-C stops it)")

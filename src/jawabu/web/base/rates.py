@@ -44,16 +44,20 @@ class Line:
 
     def __init__(self, patience: float) -> None:
         self._lock, self._patience = threading.Lock(), patience
+        self._last: threading.Event | None = None
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """After `patience` seconds a request goes ahead anyway, so that a long one holds nobody up."""
-        has_turn = self._lock.acquire(timeout=self._patience)
+        """In the order of arrival. After `patience` seconds a request goes ahead, so a long one holds nobody up."""
+        done = threading.Event()
+        with self._lock:
+            before, self._last = self._last, done
         try:
+            if before:
+                before.wait(self._patience)
             yield
         finally:
-            if has_turn:
-                self._lock.release()
+            done.set()
 
 
 class RateLimit:
