@@ -2,8 +2,9 @@
 
     python benchmarks/studio_load.py [--databases sqlite postgresql] [--seconds 60]
 
-Each person does what the browser does: a page, its hints, a save, the next page. The exit code is 1 if a request
-failed, an acknowledged save is missing or doubled, or fewer than 95% of the requests took under 300 ms.
+Each person does what the browser does: a page, its hints, a save, the next page, and now and then the overview.
+The clock starts once everyone is at a desk. The exit code is 1 if a request failed, an acknowledged save is missing or
+doubled, or fewer than 95% of the requests took under 300 ms.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import quantiles
 
+import psutil
 from measuring import ROOT, machine, print_header, print_row
 from studio_people import Person, ServerGoneError
 
@@ -72,7 +74,13 @@ def measure(database, options):
         accounts = store("fill", options.questions, options.people)
         server = stack.enter_context(Served())
         people = [Person(server.port, **account) for account in accounts]
+        for person in people:
+            person.sit_down()
+            person.times.clear()
+        process = psutil.Process(server.process.pid)
+        busy_before = sum(process.cpu_times()[:2])
         work(people, options.seconds, options.pause)
+        busy = sum(process.cpu_times()[:2]) - busy_before
         times = [milliseconds for person in people for milliseconds in person.times]
         errors = [error for person in people for error in person.errors]
         saves, lost, doubled = faults(people)
@@ -85,6 +93,7 @@ def measure(database, options):
             work(people, 10 * SECONDS_BEFORE_KILL, 0)
         errors += [error for person in people for error in person.errors if error not in errors and error != "no reply"]
         before_kill, lost_by_kill, doubled_by_kill = faults(people)
+        sys.stderr.write(server.log[-2_000:])
         restarted = Person(stack.enter_context(Served()).port, **accounts[0])
         restarted.do_one()
         errors += restarted.errors
@@ -97,6 +106,7 @@ def measure(database, options):
         len(errors),
         lost + doubled,
         *(f"{milliseconds:.0f}" for milliseconds in (cuts[49], cuts[94], cuts[98])),
+        f"{1000 * busy / len(times):.0f}",
         f"{before_kill - lost_by_kill - doubled_by_kill:,} of {before_kill:,}",
     )
     for error, count in Counter(errors).most_common(5):
@@ -122,6 +132,7 @@ def main():
         "median ms",
         "95% ms",
         "99% ms",
+        "server CPU ms",
         "kept after kill -9",
     )
     passed = [measure(database, options) for database in options.databases]

@@ -30,10 +30,15 @@ class Person:
         }
         self._url = self._page = None
 
+    def sit_down(self):
+        self._open(PROJECT)
+        self._open(f"{PROJECT}questions/{_DESKS[self.role]}/")
+
     def do_one(self):
         if not self._page or secrets.randbelow(_SAVES_BETWEEN_OVERVIEWS) == 0:
-            self._open(PROJECT)
-            self._open(f"{PROJECT}questions/{_DESKS[self.role]}/")
+            self.sit_down()
+        if not self._page:
+            return
         form = dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', self._page))
         url, mark = self._url.partition("?")[0], secrets.token_hex(6)
         form |= getattr(self, f"_as_{self.role}")(mark, form)

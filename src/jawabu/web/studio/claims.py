@@ -12,6 +12,7 @@ from jawabu.web.studio.changes import U
 from jawabu.web.studio.limits import CLAIM_LIFE
 from jawabu.web.studio.models import Skip, Unit
 from jawabu.web.studio.refusals import RefusedError
+from jawabu.web.studio.turns import turn_to_write
 
 _RENEWAL_GAP = timedelta(minutes=1)  # so that opening a page seldom has to write
 
@@ -64,7 +65,8 @@ def _take(unit: Unit, user: User, **still: int) -> bool:
     """One conditional update, which only one of two people can win."""
     until = timezone.now() + CLAIM_LIFE
     stored = type(unit)._default_manager.filter(_free_for(user), pk=unit.pk, **still)
-    if not stored.update(claimed_by=user, claimed_until=until):
-        return False
+    with turn_to_write():
+        if not stored.update(claimed_by=user, claimed_until=until):
+            return False
     unit.claimed_by, unit.claimed_until = user, until
     return True

@@ -9,13 +9,14 @@ from django.utils import timezone
 from jawabu.core.hashing import digest
 from jawabu.web.studio.limits import RECEIPT_LIFE
 from jawabu.web.studio.models import Receipt
+from jawabu.web.studio.turns import turn_to_write
 
 _RECEIPTS_BETWEEN_SWEEPS = 1_000
 
 
 def save_once(request: HttpRequest, save: Callable[[], HttpResponse]) -> HttpResponse:
     """Run `save` in one transaction. If it redirects, the same form sent again only redirects."""
-    with transaction.atomic():
+    with turn_to_write(), transaction.atomic():
         if "once" not in request.POST:
             return save()
         key = _key(request)
