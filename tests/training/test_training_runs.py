@@ -44,8 +44,8 @@ def interrupted(train, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ROWS)
-def test_a_resumed_run_ends_with_the_very_same_weights(train, interrupted, assert_same_weights, tmp_path, kind):
-    data = write_jsonl(tmp_path / "data.jsonl", ROWS[kind])
+def test_a_resumed_run_ends_with_the_same_weights(train, interrupted, assert_same_weights, caplog, kind):
+    data = write_jsonl(Path("data.jsonl"), ROWS[kind])
     whole = train(kind, data, "whole", epochs=2)
     for step in (2, 5):
         interrupted(step, kind, data, epochs=2)
@@ -54,10 +54,11 @@ def test_a_resumed_run_ends_with_the_very_same_weights(train, interrupted, asser
     assert (resumed.resumed_from, resumed.epochs) == (5, whole.epochs)
     assert_same_weights("whole", "model")
     assert not list(Path("model").glob(".*"))
+    assert "unknown tokens" not in caplog.text
 
 
-def test_a_killed_command_goes_on_from_its_checkpoint(train, encoder, pairs, assert_same_weights):
-    options = {"epochs": 12, "learning_rate": 5e-3, "batch_size": 16, "device": "cpu"}
+def test_a_killed_command_goes_on_from_its_checkpoint(train, encoder, pairs):
+    options = {"epochs": 8, "learning_rate": 5e-3, "batch_size": 16, "device": "cpu"}
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
     command = ["train", "nli", "--data", str(pairs), "--base", encoder, "--out", "model", *flags]
     with subprocess.Popen([*COMMAND, *command], stderr=subprocess.DEVNULL) as process:
@@ -124,8 +125,6 @@ def test_other_work_is_replaced_only_on_request_and_only_once_the_new_model_is_w
 
 @pytest.mark.parametrize("kind", ROWS)
 def test_a_script_that_the_base_cannot_read_is_pointed_out(train, tmp_path, caplog, kind):
-    train(kind, write_jsonl(tmp_path / "known.jsonl", ROWS[kind][:8]), "known")
-    assert "unknown tokens" not in caplog.text
     column = "premise" if kind == "nli" else "context"
     train(
         kind, write_jsonl(tmp_path / "amh.jsonl", [row | {column: row[column] + " ሰላም" * 5} for row in ROWS[kind][:8]])

@@ -111,17 +111,15 @@ class _PlainNetwork(Network):
         return dict(tokenizer.pad(tokens, padding_side="right", return_attention_mask=True, return_tensors="pt"))
 
     def forward(self, features: Features, task: str) -> torch.Tensor:
-        vectors: torch.Tensor
         if self._side.kind == "dpr":  # DPR was trained with token types of zero for both parts
-            vectors = self.model(features["input_ids"], features["attention_mask"]).pooler_output
-            return vectors.float()
+            pooled: torch.Tensor = self.model(features["input_ids"], features["attention_mask"]).pooler_output
+            return pooled.float()
         encoder = self.model.get_encoder() if self.model.config.is_encoder_decoder else self.model
         states: torch.Tensor = encoder(**features).last_hidden_state.float()
         if self._side.pooling == "cls":
             return states[:, 0].clone()  # a view would keep every token's state in memory
-        mask = features["attention_mask"].unsqueeze(-1)
-        vectors = (states * mask).sum(1) / mask.sum(1).clamp(min=1)
-        return vectors
+        mask: torch.Tensor = features["attention_mask"].unsqueeze(-1)
+        return (states * mask).sum(1) / mask.sum(1).clamp(min=1)
 
     def too_long(self, texts: Sequence[TitledText], prefix: str, task: str) -> Array:
         tokens = (self.tokenizer(*parts, verbose=False)["input_ids"] for parts in _parts(texts, prefix))

@@ -79,7 +79,8 @@ def _dpr_records(path: Path) -> Iterator[tuple[str, Any]] | None:
 def _dpr_queries(path: Path, records: Iterator[tuple[str, Any]], counts: Counter[str], sift: Sift) -> Iterator[Query]:
     for place, record in records:
         try:
-            question, answers = _field(record, "question", cell_text), _field(record, "answers", _answers, ())
+            question = _field(record, "question", cell_text)
+            answers: tuple[str, ...] = _field(record, "answers", _answers, ())
             query = Query(question, answers, tuple(_passages(record, _POSITIVES)))
             query = query._replace(negatives=sift(query, _passages(record, _HARD_NEGATIVES)))
         except CellError as error:

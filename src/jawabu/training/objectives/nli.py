@@ -67,7 +67,7 @@ class Nli(Objective):
         with progress("Dev set", len(self._dev)) as advance:
             for some in chunks(self._dev, _AT_ONCE):
                 outputs = outputs_of(self.model, self._tokenizer, some, self._chunk_size, ["logits"])
-                chosen += [self._labels[logits.argmax()] for (logits,) in outputs]
+                chosen += [self._labels[int(logits.argmax())] for (logits,) in outputs]
                 advance(len(some))
         correct = sum(label == pair.label for label, pair in zip(chosen, self._examples.dev, strict=True))
         return {"accuracy": 100 * correct / len(self._dev)}

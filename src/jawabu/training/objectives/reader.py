@@ -125,7 +125,9 @@ class Reader(Objective):
                 names = "start_logits", "end_logits"
                 logits = iter(outputs_of(self.model, self._tokenizer, inputs, self._chunk_size, names))
                 for question, own in zip(questions, windows, strict=True):
-                    yield _answer(question.context, [spans.best_in_window(window, *next(logits)) for window in own])
+                    found = zip(own, logits, strict=False)  # takes only this question's
+                    best = [spans.best_in_window(window, starts, ends) for window, (starts, ends) in found]
+                    yield _answer(question.context, best)
                 advance(len(questions))
 
 

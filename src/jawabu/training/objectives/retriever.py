@@ -121,7 +121,7 @@ def with_targets(
     targets = []
     for row, query in enumerate(queries):
         target, *others = (columns.get(passage.key) for passage in query.positives)
-        hidden[row, [column for column in others if column not in (None, target)]] = True  # type: ignore[misc]
+        hidden[row, [column for column in others if column not in (None, target)]] = True
         targets.append(target)
     return scores.masked_fill(hidden.to(scores.device), -torch.inf), torch.tensor(targets, device=scores.device)
 
