@@ -1,5 +1,7 @@
 """What both workflows store: projects, who has which role, units of work, and what happened to them."""
 
+from typing import ClassVar
+
 from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
@@ -88,7 +90,7 @@ class Work(Unit):
 
     class Meta:
         abstract = True
-        indexes: tuple[models.Index, ...] = (
+        indexes: ClassVar[tuple[models.Index, ...]] = (
             models.Index(fields=["project", "language", "state", "id"], name="%(class)s_queue"),
             models.Index(fields=["project", "language", "author", "state", "words"], name="%(class)s_authors"),
             models.Index(fields=["project", "language", "reviewer"], name="%(class)s_reviewers"),
