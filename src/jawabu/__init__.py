@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from jawabu.training.api import TrainedModel, train
     from jawabu.translation.copies import TranslatedCopy, translate
     from jawabu.web.server import serve
+    from jawabu.web.studio.api import studio_backup, studio_demo, studio_export, studio_import, studio_restore
 
 __all__ = [
     "Answer",
@@ -59,6 +60,11 @@ __all__ = [
     "report",
     "serve",
     "split_data",
+    "studio_backup",
+    "studio_demo",
+    "studio_export",
+    "studio_import",
+    "studio_restore",
     "train",
     "translate",
 ]
@@ -90,6 +96,11 @@ _HOMES = {
     "report": "reporting.report",
     "serve": "web.server",
     "split_data": "curation.split",
+    "studio_backup": "web.studio.api",
+    "studio_demo": "web.studio.api",
+    "studio_export": "web.studio.api",
+    "studio_import": "web.studio.api",
+    "studio_restore": "web.studio.api",
     "train": "training.api",
     "translate": "translation.copies",
 }
