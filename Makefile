@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP_INSTALL := -m pip install --quiet --constraint constraints.txt
+PIP_INSTALL := -m pip install --quiet --constraint constraints.txt $(PIP_FLAGS)
 
 .PHONY: install demo test lint format translations peers
 
@@ -11,9 +11,7 @@ demo: install
 	$(BIN)/jawabu index src/jawabu/data/sample/passages.tsv --lang ara --out demo-index
 	$(BIN)/jawabu ask demo-index "أين يلتقي النيل الأبيض بالنيل الأزرق؟"
 
-# Many tests start the command, which would compile its modules anew each time where Python keeps no bytecode.
 test: lint
-	$(BIN)/python -m compileall -q src
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 	JAWABU_TEST_DATABASE=postgresql $(BIN)/pytest -m both_databases tests/web
 
