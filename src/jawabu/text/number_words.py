@@ -45,7 +45,7 @@ def _compounds(run: list[Decimal]) -> Iterator[Decimal]:
     for previous, value in zip([Decimal(0), *run], run, strict=False):
         if value >= 1000:
             total, group = total + (group or 1) * value, Decimal(0)
-        elif value == 100 or (value, previous) == (20, 4):
+        elif value == 100 or (value == 20 and previous == 4):
             group = (group or 1) * value
         else:
             group += value
