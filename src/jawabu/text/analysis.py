@@ -27,6 +27,8 @@ _AMHARIC_HOMOPHONES = {
 }
 _APOSTROPHES = "'’ʼ‘`´"
 _ZERO_WIDTH_SPACE = "\u200b"
+_WORDS_KEPT = 200_000
+_LONGEST_KEPT = 40
 _DIGITS = re.compile("[0-9]+")
 _LATIN_MARKS = "\u0300-\u036f\u1dc0-\u1dff"
 _SEVERAL_MARKS = re.compile(f"[{_LATIN_MARKS}]{{2,8}}")
@@ -76,6 +78,7 @@ class Analyzer:
         if language != "ell":
             variants |= {variant: letters.get(letter, letter) for variant, letter in _LOOK_ALIKES.items()}
         self._keep_marks = keep_marks
+        self._known: dict[str, list[str]] = {}
         self._spellings = _Spellings(variants | letters, keep_marks)
         self._stop = frozenset(self.words(rules.get("stop", "")))
         self._stem = re.compile(f"^(?:{rules['stem']}|(.*))$", re.MULTILINE) if "stem" in rules else None
@@ -105,7 +108,17 @@ class Analyzer:
 
     def terms(self, text: str) -> list[str]:
         """What is indexed: the stems of the words that are not stop words."""
-        return [stem for stem in self.stems(self.words(text)) if stem]
+        return [term for piece in text.split() for term in self._terms_of(piece)]
+
+    def _terms_of(self, piece: str) -> list[str]:
+        """Stemming is slow, and most of a text's words have been seen before."""
+        if (terms := self._known.get(piece)) is None:
+            terms = [stem for stem in self.stems(self.words(piece)) if stem]
+            if len(self._known) >= _WORDS_KEPT:
+                self._known.clear()
+            if len(piece) <= _LONGEST_KEPT:
+                self._known[piece] = terms
+        return terms
 
     def matches(self, text: str, question: str) -> Iterator[tuple[int, int]]:
         """The start and end, in code points, of each word of `text` that has one of the question's terms."""
@@ -113,12 +126,10 @@ class Analyzer:
 
         wanted = set(self.terms(question))
         word_pattern = regex.compile(r"\d+|[^\W\d_](?:[^\W\d_]|\p{Cf}|['’](?=\p{L}))*")
-        pieces = list(re.finditer(r"\S+", text))
-        # A stem is part of its word's plain spelling, so most words can be passed over without stemming.
-        spellings = self.normalise("\n".join([piece[0] for piece in pieces])).split("\n")
-        for place in sorted({place for term in wanted for place, plain in enumerate(spellings) if term in plain}):
-            words = word_pattern.finditer(text, *pieces[place].span())
-            yield from (word.span() for word in words if wanted.intersection(self.terms(word[0])))
+        for piece in re.finditer(r"\S+", text):
+            if not wanted.isdisjoint(self._terms_of(piece[0])):
+                words = word_pattern.finditer(text, *piece.span())
+                yield from (word.span() for word in words if not wanted.isdisjoint(self._terms_of(word[0])))
 
 
 @cache
