@@ -81,7 +81,7 @@ def _without_label(texts: list[str]) -> list[str]:
 
 
 def _gold(row: Row, column: str, answer_column: str | None, language: Language) -> _Gold:
-    written: Decimal | str = row.read_or(column, _written, _UNKNOWN)
+    written = row.read_or(column, _written, _UNKNOWN)
     if column == answer_column:
         if isinstance(written, str) and _FINAL_ANSWER in written:
             return _Gold(row, _tidy(written.rpartition(_FINAL_ANSWER)[2]), row.text(column))

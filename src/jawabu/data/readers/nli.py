@@ -26,7 +26,7 @@ def read_nli(table: Table) -> tuple[NliItem, ...]:
     items = []
     for row, identifier in zip(table.rows, read_ids(table), strict=True):
         texts = row.text(premise), row.text(hypothesis)
-        gold: str | None = row.read_or(label, _label, "")
+        gold = row.read_or(label, _label, "")
         if gold is None:
             gold = row.text(label)
             row.refuse(

@@ -14,6 +14,7 @@ from jawabu.data.tables.cells import CellError, cell_text, is_blank, quoted
 from jawabu.data.tables.header import column_key
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _LISTED_COLUMNS = 12
 
@@ -42,7 +43,7 @@ class Row:
         except CellError as error:
             raise self.error(f"the cell in column {column!r} {error.cause}", error.remedy) from None
 
-    def read_or(self, column: str, convert: Callable[[object], T], instead: T) -> T:
+    def read_or(self, column: str, convert: Callable[[object], T], instead: U) -> T | U:
         """As `read`, but a tolerant table gives `instead` for a cell that cannot be taken."""
         try:
             return self.read(column, convert)
