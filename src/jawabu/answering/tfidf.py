@@ -8,6 +8,7 @@ from scipy import sparse
 
 from jawabu.answering.untrained import Place, Spans, UntrainedReader, analyzer_for
 from jawabu.models.requests import ReadRequest
+from jawabu.retrieval.lexical.ngrams import ranges
 
 _LONGEST_NGRAM = 4
 
@@ -19,7 +20,8 @@ class TfidfReader(UntrainedReader):
         spans = Spans.of(request.passages, request.max_tokens)
         if not spans.words:
             return None
-        words, asked = (self.terms(texts, request.language) for texts in (spans.words, request.question.split()))
+        analyzer = analyzer_for(request.language)
+        words, asked = [analyzer.terms(word) for word in spans.words], analyzer.terms(request.question)
         # The terms of a span are those from `bounds[first]` to `bounds[first + length]`.
         bounds = np.cumsum([0, *map(len, words)])
         starts, ends = bounds[spans.firsts], bounds[spans.firsts + spans.lengths]
@@ -28,25 +30,18 @@ class TfidfReader(UntrainedReader):
         rows, columns = [], []
         for size in range(1, _LONGEST_NGRAM + 1):
             ids = np.array([vocabulary.setdefault(gram, len(vocabulary)) for gram in _ngrams(terms, size)], np.int64)
-            counts = (ends - starts - size + 1).clip(0)
-            rows.append(owners := np.repeat(np.arange(len(starts)), counts))
-            columns.append(ids[np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]])
+            places, owners = ranges(starts, np.maximum(starts, ends - size + 1))
+            rows.append(owners)
+            columns.append(ids[places])
         cells = np.concatenate(rows), np.concatenate(columns)
         matrix = sparse.csr_array((np.ones(len(cells[0])), cells), shape=(len(starts), len(vocabulary)))
         idf = np.log((1 + len(starts)) / (1 + np.bincount(matrix.indices, minlength=len(vocabulary)))) + 1
         question = np.zeros(len(vocabulary))
-        flat = [term for own in asked for term in own]
-        for gram, count in Counter(g for size in range(1, _LONGEST_NGRAM + 1) for g in _ngrams(flat, size)).items():
+        for gram, count in Counter(g for size in range(1, _LONGEST_NGRAM + 1) for g in _ngrams(asked, size)).items():
             if gram in vocabulary:
                 question[vocabulary[gram]] = count
         lengths = np.sqrt(matrix.power(2) @ idf**2)
         return spans.best((matrix @ (question * idf**2)) / lengths.clip(1e-12))
-
-    @staticmethod
-    def terms(words: Sequence[str], language: str) -> list[list[str]]:
-        """For each word as it is written: no term, one, or several."""
-        analyzer = analyzer_for(language)
-        return [analyzer.terms(word) for word in words]
 
 
 def _ngrams(terms: Sequence[str], size: int) -> Iterator[tuple[str, ...]]:
