@@ -177,17 +177,12 @@ def _cells_of_setting(setting: str, settings: Settings) -> Iterator[CellPlan]:
         datasets = [source.load(language, settings.split) for language in languages]
         chosen = selection.choose_items(datasets, settings)
         for dataset, items, flags, notices in checked(source, datasets, chosen, settings, in_english=published):
-            sets = shot_sets(source, dataset, items, settings, published=published)
-            for (seed, shots), template in product(sets, templates[source.kind]):
+            own = templates[source.kind]
+            for cell, template, shots in variants_of(
+                source, dataset, items, own, setting, settings, published=published
+            ):
                 yield CellPlan(
-                    cell=Cell(
-                        task=source.task,
-                        language=dataset.language,
-                        setting=setting,
-                        prompt=template.name,
-                        shots=len(shots),
-                        seed=seed,
-                    ),
+                    cell=cell,
                     kind=TASK_KINDS[source.kind],
                     template=template,
                     items=items,
@@ -200,8 +195,31 @@ def _cells_of_setting(setting: str, settings: Settings) -> Iterator[CellPlan]:
                 )
 
 
-def shot_sets(
-    source: Source, dataset: Dataset, items: tuple[Item, ...], settings: Settings, *, published: bool = False
+def variants_of(
+    source: Source,
+    dataset: Dataset,
+    items: tuple[Item, ...],
+    templates: Sequence[Template],
+    setting: str,
+    settings: Settings,
+    *,
+    published: bool = False,
+) -> Iterator[tuple[Cell, Template, tuple[Item, ...]]]:
+    """One language's cells, each with its prompt and its shots."""
+    for (seed, shots), template in product(_shot_sets(source, dataset, items, settings, published), templates):
+        cell = Cell(
+            task=source.task,
+            language=dataset.language,
+            setting=setting,
+            prompt=template.name,
+            shots=len(shots),
+            seed=seed,
+        )
+        yield cell, template, shots
+
+
+def _shot_sets(
+    source: Source, dataset: Dataset, items: tuple[Item, ...], settings: Settings, published: bool
 ) -> Iterator[tuple[int | None, tuple[Item, ...]]]:
     paper = TASK_KINDS[source.kind].paper_shots
     for count in dict.fromkeys(paper if count == "paper" else int(count) for count in settings.shots):

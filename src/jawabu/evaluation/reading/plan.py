@@ -1,16 +1,14 @@
 """The cells of a run of reading comprehension or of open-domain questions."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
 
 from jawabu.core.errors import UsageError
 from jawabu.data.items import Dataset, Item
 from jawabu.data.sources import Source, open_sources
 from jawabu.evaluation import selection
 from jawabu.evaluation.flags import checked
-from jawabu.evaluation.plan import shot_sets
+from jawabu.evaluation.plan import variants_of
 from jawabu.evaluation.reading.cell import ReadingPlan
-from jawabu.evaluation.records import Cell
 from jawabu.evaluation.settings import IN_LANGUAGE, Settings
 from jawabu.metrics.reading import choose_rule
 from jawabu.tasks.kinds import choose_templates
@@ -48,16 +46,9 @@ def cells_of(
         unanswerable = not all(item.answers for item in questions(dataset.items))
         rule = choose_rule(settings.normalize, dataset.language, unanswerable=unanswerable)
         notes = tuple(f"{source.task}{f' {dataset.language}' * (len(datasets) > 1)}: {note}" for note in dataset.notes)
-        for (seed, shots), template in product(shot_sets(source, dataset, items, settings), templates):
+        for cell, template, shots in variants_of(source, dataset, items, templates, setting, settings):
             yield ReadingPlan(
-                cell=Cell(
-                    task=source.task,
-                    language=dataset.language,
-                    setting=setting,
-                    prompt=template.name,
-                    shots=len(shots),
-                    seed=seed,
-                ),
+                cell=cell,
                 kind=Reading(source.kind, rule, unanswerable=unanswerable),
                 template=template,
                 items=items,
