@@ -1,3 +1,4 @@
+import gzip
 import subprocess
 import sys
 from pathlib import Path
@@ -137,6 +138,24 @@ def test_heavy_libraries_wait_until_they_are_needed():
 
 
 def test_a_licence_beside_the_data_is_no_split(tmp_path):
-    for name in ("test.csv", "CC-BY-SA4.0.txt", "README.TXT", "dev.txt"):
+    for name in ("test.csv", "CC-BY-SA4.0.txt", "README.TXT", "dataset_info.json", "dev.txt", "licence_law.txt"):
         (tmp_path / name).write_text("question,answer\nNgapi?,1\n")
-    assert [split for _, split, _ in open_sources(["math"], tmp_path)[0].files()] == ["dev", "test"]
+    assert [split for _, split, _ in open_sources(["math"], tmp_path)[0].files()] == ["dev", "licence_law", "test"]
+
+
+def test_a_folder_of_notes_is_no_language():
+    put("set/test.tsv", "set/docs/notes.txt", "set/data/counts.tsv")
+    assert source("nli", "set").load("swa", "test").items[0].premise == "set/test.tsv"
+
+
+def test_a_split_in_another_form_is_not_passed_over():
+    put("set/swa/test.tsv", "set/yor/test.tsv", "set/swa/test.xls", "set/hau/test.xls")
+    plain = Path("set/yor/test.tsv")
+    Path("set/yor/test.tsv.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    plain.unlink()
+    Path("set/hau/test.xls").write_bytes(b"\xd0\xcf\x11\xe0")
+    found = source("nli", "set")
+    assert found.languages("test") == ["hau", "swa", "yor"]
+    assert [found.load(code, "test").items[0].premise for code in ("swa", "yor")] == ["set/swa/test.tsv", str(plain)]
+    with pytest.raises(JawabuError, match=r"Save it as \.xlsx"):
+        found.load("hau", "test")

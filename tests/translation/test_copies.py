@@ -1,4 +1,5 @@
 import csv
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -55,6 +56,20 @@ def test_a_folder_keeps_its_layout_and_its_labels(tmp_path, server):
     assert (tmp_path / "out/swa/test.tsv").read_text() == "Label\tsentence1\tsentence2\n2\tMVUA\tJUA\n"
     copy = translate(tmp_path / "in", server, tmp_path / "new", languages="eng", to="bem")
     assert copy.files == (tmp_path / "new/bem/test.tsv",)
+
+
+def test_other_files_in_a_folder_are_named_and_left_out(tmp_path, server):
+    for name in ("eng.csv", "swa.csv"):
+        choice_file(tmp_path / "in" / name, "A")
+    for name in ("LICENSE.txt", "notes.txt"):
+        (tmp_path / "in" / name).write_text('Use it, but\n"do not sell it, lend it, or copy it.\n')
+    write_csv(tmp_path / "in/counts.csv", "language rows", [("swa", 1)])
+    copy = translate(tmp_path / "in", server, tmp_path / "out")
+    assert copy.files == (tmp_path / "out/fra/swa.csv",)
+    assert [Path(line.split()[0]).name for line in copy.warnings if "left out" in line] == ["counts.csv", "notes.txt"]
+    (tmp_path / "in/swa.csv").write_text("question,A,B,answer\nNini?,a,b,c,A\n")
+    with pytest.raises(jawabu.DataError, match=r"swa\.csv, line 2"):
+        translate(tmp_path / "in", server, tmp_path / "out")
 
 
 @pytest.mark.parametrize(

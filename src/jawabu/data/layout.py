@@ -1,12 +1,13 @@
 """Which file holds which language and split, in a folder on disk or in a repository."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Protocol
 
 from jawabu.core.errors import DataError
-from jawabu.data.files.folders import cannot_read
+from jawabu.data.files.folders import cannot_read, is_about_the_data, is_hidden
+from jawabu.data.files.formats import format_suffix
 from jawabu.data.tables import TABLE_SUFFIXES
 from jawabu.text.languages import all_languages, resolve_code
 
@@ -19,9 +20,7 @@ SPLITS = ("train", "dev", "val", "valid", "validation", "test")
 """From the one that a model may see to the one that it must not."""
 
 _COLLECTION_FOLDER = "irokobench"
-_ABOUT_THE_DATA = re.compile(
-    r"(licen[cs]e|copying|cc[-_ ]?(by|0)|readme|notice|citation|requirements).*\.txt", re.IGNORECASE
-)
+_OTHER_SPREADSHEETS = (".xls", ".ods")  # the table reader refuses them, with the remedy
 _AFRIQA_NAME = re.compile(r"\.afriqa\.([a-z]{3})\.")  # the code after this one is the passages' language
 
 FileIndex = dict[str, dict[str, list[str]]]
@@ -57,13 +56,19 @@ class Folder:
         roots = [folder for folder in (find_child(root, ["data"]), root) if folder]
         layouts = [(folder, _language_folders(folder)) for folder in roots]
         layouts += [(folder, index_files(file.name for file in table_files(folder))) for folder in roots]
-        self._root, self.index = next((layout for layout in layouts if layout[1]), layouts[0])
+        self._root, self.index = max(layouts, key=lambda layout: _signs_of_data(layout[1]))
 
     def fetch(self, file: str) -> Path:
         return self._root / file
 
     def origin(self, file: str) -> str:
         return str(self.fetch(file).absolute())
+
+
+def _signs_of_data(index: FileIndex) -> tuple[bool, bool, bool]:
+    """So that docs/notes.txt is not taken for a language and its split, and does not hide the test.csv above it."""
+    names = [name for splits in index.values() for files in splits.values() for name in files]
+    return bool(known_language(filter(None, index))), any(map(split_in_name, map(Path, names))), bool(index)
 
 
 def _language_folders(root: Path) -> FileIndex:
@@ -74,10 +79,18 @@ def _language_folders(root: Path) -> FileIndex:
 def index_files(names: Iterable[str]) -> FileIndex:
     index: FileIndex = {}
     for file in map(PurePosixPath, sorted(names)):
-        if file.suffix.lower() in TABLE_SUFFIXES:
+        if split := _stem_of_table(file):
             language = resolve_code(file.parent.name) if file.parent.name else ANY_LANGUAGE
-            index.setdefault(language, {}).setdefault(file.stem.lower(), []).append(str(file))
+            index.setdefault(language, {}).setdefault(split, []).append(str(file))
     return index
+
+
+def _stem_of_table(file: PurePath) -> str:
+    """Nothing for another file. One that is compressed, or in another spreadsheet format, needs a split's name."""
+    if file.suffix.lower() in TABLE_SUFFIXES:
+        return "" if is_about_the_data(file) else file.stem.lower()
+    split = file.name.partition(".")[0].lower()
+    return split if split in SPLITS and format_suffix(file) in (*TABLE_SUFFIXES, *_OTHER_SPREADSHEETS) else ""
 
 
 def only_file(place: str, files: Sequence[str]) -> str:
@@ -125,14 +138,15 @@ def folder_key(name: str) -> str:
     return name.lower().replace("_", "-")
 
 
-def table_files(folder: Path) -> Iterator[Path]:
-    files = (child for child in children(folder) if child.suffix.lower() in TABLE_SUFFIXES and not child.is_dir())
-    return (file for file in files if not _ABOUT_THE_DATA.fullmatch(file.name))
+def table_files(folder: Path) -> list[Path]:
+    """Without the test.csv.gz or test.xls that a test.csv was made from."""
+    stems = {child: stem for child in children(folder) if (stem := _stem_of_table(child)) and not child.is_dir()}
+    plain = {stem for file, stem in stems.items() if file.suffix.lower() in TABLE_SUFFIXES}
+    return [file for file, stem in stems.items() if file.suffix.lower() in TABLE_SUFFIXES or stem not in plain]
 
 
 def children(folder: Path) -> list[Path]:
-    """Without hidden files, Excel's lock files, and what a Mac adds to a zip."""
     try:
-        return sorted(child for child in folder.iterdir() if not child.name.startswith((".", "~$", "__")))
+        return sorted(child for child in folder.iterdir() if not is_hidden(PurePath(child.name)))
     except OSError as error:
         raise cannot_read(folder, error) from error

@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jawabu.core.cluster import running_on
 from jawabu.core.errors import DataError, UsageError
 from jawabu.core.options import PathName, check_positive, words
 from jawabu.core.progress import progress_shown
 from jawabu.core.records import JsonRecord
+from jawabu.data.files.formats import COMPRESSED_SUFFIXES
 from jawabu.data.items import Item
-from jawabu.data.layout import ANY_LANGUAGE, Folder
-from jawabu.data.readers.kinds import read_any_kind
+from jawabu.data.layout import ANY_LANGUAGE, Folder, language_in_name
+from jawabu.data.readers.kinds import is_stray, read_any_kind
 from jawabu.data.readers.rewriting import rewritten_rows
 from jawabu.data.tables import Table
 from jawabu.data.tables.writing import check_writable, write_table
@@ -36,6 +37,12 @@ class TranslatedCopy(JsonRecord):
     failed: int
     warnings: tuple[str, ...]
     usage: dict[str, int]
+
+
+class _Place(NamedTuple):
+    language: str
+    source: Path
+    copy: Path
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,7 @@ def translate(
     """Write a translated copy of a file, or of a folder of LANG/SPLIT.ext. The same call again resumes it."""
     check_positive(limit=limit, concurrency=concurrency, requests_per_minute=requests_per_minute)
     target = resolve_code(to)
-    files = _read(Path(path).expanduser(), Path(out).expanduser(), words(languages), target, limit)
+    files, warnings = _read(Path(path).expanduser(), Path(out).expanduser(), words(languages), target, limit)
     options = ModelOptions(
         dtype=dtype,
         device=device,
@@ -85,7 +92,7 @@ def translate(
         server = Server(stack.enter_context(closing(Cache())) if cache else None)
         sources = (source for file in files for source in sources_of(file.items, file.language))
         translations = translator.translate(sources, target, server)
-        warnings = translator.warnings()
+        warnings += translator.warnings()
     done = [[translated(item, file.language, translations) for item in file.items] for file in files]
     written = []
     for file, items in zip(files, done, strict=True):
@@ -105,26 +112,15 @@ def translate(
     return TranslatedCopy(tuple(written), len(everything), failed, tuple(warnings), dict(server.usage))
 
 
-def _read(path: Path, out: Path, languages: tuple[str, ...], target: str, limit: int | None) -> list[_File]:
+def _read(
+    path: Path, out: Path, languages: tuple[str, ...], target: str, limit: int | None
+) -> tuple[list[_File], list[str]]:
+    """With the warnings of what is left out."""
     codes = [resolve_code(name) for name in languages if name != "all"]
     if path.is_dir():
-        folder = Folder(path)
-        if not folder.index:
-            raise DataError.at(path, "there is no data here", "Pass a file, or one task's folder of LANG/SPLIT.ext.")
-        if missing := set(codes) - set(folder.index) if ANY_LANGUAGE not in folder.index else None:
-            raise UsageError(f"{path} has no {min(missing)}", f"Choose with --lang from: {', '.join(folder.index)}.")
-        places = [
-            (code, folder.fetch(name), out / name)
-            for code, splits in folder.index.items()
-            if code == ANY_LANGUAGE or code in codes or (not codes and code != target)
-            for names in splits.values()
-            for name in names
-        ]
-        if target != "eng" and len({code for code, _, _ in places} - {ANY_LANGUAGE}) == 1:
-            # A new language of the benchmark. English copies keep their source's code, as the authors' do.
-            places = [(code, source, out / target / source.name) for code, source, _ in places]
+        places, strays = _in_folder(path, out, codes, target)
     else:
-        places = [(ANY_LANGUAGE, path, out / path.name if out.is_dir() else out)]
+        places, strays = [_Place(ANY_LANGUAGE, path, out / _plain_name(path.name) if out.is_dir() else out)], []
     files = []
     for code, source, copy in places:
         if code == ANY_LANGUAGE and len(codes) != 1:
@@ -139,4 +135,37 @@ def _read(path: Path, out: Path, languages: tuple[str, ...], target: str, limit:
         files.append(_File(language, table, items[:limit], copy))
     if not files:
         raise UsageError(f"all of {path} is already in {target}", "Choose another language with --to.")
-    return files
+    return files, [f"{stray} is left out: it is not a table of any kind of task." for stray in strays]
+
+
+def _in_folder(root: Path, out: Path, codes: list[str], target: str) -> tuple[list[_Place], list[Path]]:
+    """The files to translate, and those that hold no data."""
+    folder = Folder(root)
+    found = [
+        _Place(code, folder.fetch(name), out / _plain_name(name))
+        for code, splits in folder.index.items()
+        for names in splits.values()
+        for name in names
+    ]
+    strays = [place.source for place in found if is_stray(place.source)]
+    found = [place for place in found if place.source not in strays]
+    if not found:
+        raise DataError.at(root, "there is no data here", "Pass a file, or one task's folder of LANG/SPLIT.ext.")
+    named = [place._replace(language=place.language or language_in_name(place.source)) for place in found]
+    if len({place.language for place in named} - {ANY_LANGUAGE}) > 1:  # as in eng.jsonl and swa.jsonl
+        found = named
+    present = sorted({place.language for place in found})
+    if ANY_LANGUAGE not in present and (missing := set(codes) - set(present)):
+        raise UsageError(f"{root} has no {min(missing)}", f"Choose with --lang from: {', '.join(present)}.")
+    wanted = {ANY_LANGUAGE, *(codes or set(present) - {target})}
+    places = [place for place in found if place.language in wanted]
+    if target != "eng" and len({place.language for place in places} - {ANY_LANGUAGE}) == 1:
+        # A new language of the benchmark. English copies keep their source's code, as the authors' do.
+        places = [place._replace(copy=out / target / place.copy.name) for place in places]
+    return places, strays
+
+
+def _plain_name(name: str) -> Path:
+    """A copy is not compressed."""
+    path = Path(name)
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED_SUFFIXES else path

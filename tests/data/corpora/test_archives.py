@@ -84,9 +84,15 @@ def test_expansion_and_nesting_are_bounded(read, write, monkeypatch):
 def test_only_the_corpus_of_a_beir_set_is_read(read, write):
     for name, content in BEIR.items():
         write(name, content)
-    without_readme = dict(list(BEIR.items())[1:])
-    for path in ("set", write("set.zip", zipped(BEIR)), write("set.tar", tar(without_readme))):
+    for path in ("set", write("set.zip", zipped(BEIR)), write("set.tar", tar(BEIR))):
         assert read(path)["text"] == ["passage"]
+
+
+def test_a_readme_or_licence_is_read_only_when_it_is_named(read, write):
+    for name in ("README.md", "LICENSE.txt", "CC-BY-SA4.0.txt", "licence-to-drive.txt"):
+        write(f"laws/{name}", "Sheria")
+    assert read("laws")["id"] == ["laws/licence-to-drive.txt"]
+    assert read("laws/README.md")["text"] == ["Sheria"]
 
 
 def test_a_folder_of_any_mix(read, write, monkeypatch):

@@ -11,6 +11,7 @@ from jawabu.data.corpora.pdf import read_pdf
 from jawabu.data.corpora.rows import EXPECTED, TEXT_KEYS, NoTextColumnError
 from jawabu.data.corpora.spreadsheets import read_parquet, read_xlsx
 from jawabu.data.corpora.texts import read_html, read_markdown, read_text, read_word
+from jawabu.data.files.folders import is_about_the_data
 from jawabu.data.files.formats import JSON_SUFFIXES, PARQUET, PDF, ZIP, check_not_pointer, opens_as_json
 from jawabu.data.files.notes import Note
 from jawabu.data.files.opened import OpenFile
@@ -35,6 +36,9 @@ _SEPARATOR = re.compile(r"[\t,;|]")
 
 
 def read_source(source: OpenFile) -> Iterator[Part]:
+    if source.found and is_about_the_data(source.path):
+        source.note(Note.ABOUT_THE_DATA)
+        return
     reader = _reader_for(source)
     if reader is None:
         source.note(Note.UNKNOWN_TYPE)

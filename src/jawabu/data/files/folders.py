@@ -13,6 +13,12 @@ from jawabu.core.errors import DataError
 _BEIR_CORPUS = re.compile(r"corpus\.jsonl(\.(gz|bz2|xz))?")
 _BEIR_QUERIES = re.compile(r"qrels|queries\.jsonl(\.(gz|bz2|xz))?")
 _SYSTEM_NAMES = ("__MACOSX", "Thumbs.db", "desktop.ini")
+# Whole names only: notice_test.txt and licence-to-drive.txt are data.
+_ABOUT_THE_DATA = re.compile(
+    r"((readme|licen[cs]e|copying)([-_.](mit|apache|data|[a-z]{2}))?|cc[-_ ]?(by|0)(nc|nd|sa|[-_ .\d])*)(\.txt|\.md)?"
+    r"|dataset_infos?\.json",
+    re.IGNORECASE,
+)
 
 
 class ListedFile(NamedTuple):
@@ -35,6 +41,10 @@ def list_files(paths: Sequence[Path]) -> Iterator[ListedFile]:
 def is_hidden(member: PurePath) -> bool:
     """Also what systems and Office leave beside a user's files."""
     return any(part != ".." and (part.startswith((".", "~$")) or part in _SYSTEM_NAMES) for part in member.parts)
+
+
+def is_about_the_data(file: PurePath) -> bool:
+    return bool(_ABOUT_THE_DATA.fullmatch(file.name))
 
 
 def is_beir_queries(member: PurePath) -> bool:

@@ -9,6 +9,7 @@ _PLACES_SHOWN = 3
 
 class Note(Enum):
     UNKNOWN_TYPE = "Skipped files of unknown type"
+    ABOUT_THE_DATA = "Skipped READMEs and licences, which are read only if you name them"
     NO_TEXT_COLUMN = "Skipped tables that have no column 'text'"
     BEIR_QUERIES = "Skipped BEIR's queries and judgements"
     LINK = "Skipped links inside archives"

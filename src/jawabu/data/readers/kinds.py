@@ -7,6 +7,7 @@ from pathlib import Path
 from jawabu.core.errors import DataError
 from jawabu.data.benchmarks import KINDS, benchmarks
 from jawabu.data.items import Item, MathItem
+from jawabu.data.layout import SPLITS, split_in_name
 from jawabu.data.questions import rows as question_rows
 from jawabu.data.questions.files import question_table
 from jawabu.data.readers import choice, maths, nli, reading
@@ -53,6 +54,16 @@ def kind_of(table: Table) -> str:
         return "open-qa"
     answers = [row.cells[column] for row in table.rows if row.has(column)]
     return "math" if sum(map(_is_number, answers)) > _NUMBERS_OF_MATHS * len(answers) else "open-qa"
+
+
+def is_stray(path: Path) -> bool:
+    """Whether a file that was found in a folder, such as notes.txt, is no data. A faulty table still is data."""
+    if path.stem.lower() in SPLITS:
+        return False
+    try:
+        return not kind_of(read_any_table(path))
+    except DataError:
+        return path.suffix.lower() == ".txt" and not split_in_name(path)
 
 
 def no_kind(table: Table, kinds: Iterable[str] = (*_NAMES, "reading", "open-qa")) -> DataError:
