@@ -1,4 +1,4 @@
-"""Writes stored/VERSION/: a cache, a run and an index as this version of jawabu makes them, and their inputs.
+"""Writes stored/VERSION/: a cache, a run and indexes as this version of jawabu makes them, and their inputs.
 
     .venv/bin/python tests/release/make_stored.py
 
@@ -12,10 +12,12 @@ import sys
 import tempfile
 from importlib.resources import files
 from pathlib import Path
+from unittest.mock import patch
 
 import jawabu
 
 sys.path.append(str(Path(__file__).parents[1]))
+from tiny_encoders import save_encoder
 from tiny_models import save_tiny_model
 
 
@@ -33,11 +35,25 @@ def main():
         jawabu.evaluate("choice", lambda prompts: ["Jibu: B"] * len(prompts), model_name="always-b", out="run", **asked)
         jawabu.evaluate("choice", "hf:model", device="cpu", out=f"{home}/run", **asked)
         shutil.copy(f"{home}/cache.sqlite", folder)
-    summary = Path("run/run.json")  # it names the data by its whole path, which is this machine's
-    summary.write_bytes(summary.read_bytes().replace(os.fsencode(folder) + b"/", b""))
+    make_portable(Path("run/run.json"))
     index = jawabu.Index.build(str(sample / "passages.tsv"), "index", language="ara")
     index.update(remove=["coffee"])
     Path("index/jawabu-index.lock").unlink(missing_ok=True)
+    make_dense(str(sample / "passages.tsv"))
+
+
+def make_dense(passages):
+    encoder = save_encoder(Path("encoder"), max_position_embeddings=64)
+    for form in ("exact", "sq8", "hnsw"):
+        with patch("jawabu.retrieval.dense.compressed._FEWEST_FOR_GRAPH", 0):  # a graph, as a large segment has
+            jawabu.Index.build(passages, f"index-{form}", language="ara", dense=encoder, pooling="mean", vectors=form)
+        Path(f"index-{form}/jawabu-index.lock").unlink(missing_ok=True)
+        make_portable(Path(f"index-{form}/index.json"))
+
+
+def make_portable(record):
+    """It names its inputs by their whole paths, which are this machine's."""
+    record.write_bytes(record.read_bytes().replace(os.fsencode(Path.cwd()) + b"/", b""))
 
 
 if __name__ == "__main__":

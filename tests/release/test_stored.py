@@ -51,6 +51,23 @@ def test_the_index_is_searched_and_updated():
     assert {passage.id for passage in index.search("كينيا")} == {"tea", "kilimanjaro", "swahili"}
 
 
+def test_the_stored_vectors_score_as_new_ones_do():
+    def scores(index, retriever="dense"):
+        return {passage.id: passage.score for passage in index.search("من أسس جامعة القرويين؟", retriever=retriever)}
+
+    stored = jawabu.Index.open("index-exact").search("نص", retriever="dense")
+    rows = [{"id": one.id, "title": one.title, "text": one.text} for one in stored]
+    corpus = write_jsonl(Path("all.jsonl"), rows)
+    anew = scores(jawabu.Index.build(corpus, "anew", language="ara", dense="hf:encoder", pooling="mean"))
+    assert len(anew) == 6
+    for form, tolerance in (("exact", 1e-4), ("sq8", 0.03), ("hnsw", 0.03)):  # a byte holds a number to 1 part in 255
+        index = jawabu.Index.open(f"index-{form}")
+        assert scores(index) == pytest.approx(anew, abs=tolerance)
+        assert next(iter(scores(index, "hybrid"))) == "qarawiyyin"
+    index.update(write_jsonl(Path("new.jsonl"), [{"id": "tea", "text": "يزرع الشاي في مرتفعات كينيا."}]))
+    assert scores(index).keys() == {*anew, "tea"}
+
+
 @pytest.mark.parametrize(
     ("file", "use"),
     [
