@@ -5,6 +5,7 @@ from commands import jawabu_command, write_csv
 from made_up import parallel_items
 
 import jawabu
+from jawabu.evaluation import flags
 
 
 @pytest.fixture
@@ -30,6 +31,7 @@ def test_a_waived_error_is_neither_counted_nor_left_out(data):
         ("yor", "test", 11, "label-changed", "The premise reads differently."),
         ("swa", "dev", 11, "label-changed", "Agreed."),
     ]
+    assert evaluate(data, languages="yor")[1]["yor"].flags.rows == 3
     write_csv(data / "waivers.tsv", "language split id check reason", waived)
     _, results = evaluate(data, languages="swa,yor", exclude_flagged=True)
     assert (results["yor"].n, results["swa"].n) == (98, 98)
@@ -68,6 +70,16 @@ def test_flagged_rows_are_left_out_on_request(data):
     assert "nli: every row has an error in lin, which is left out." in run.warnings
     with pytest.raises(jawabu.UsageError, match="leaves no row of nli: misaligned 100"):
         evaluate(data, languages="lin", exclude_flagged=True)
+
+
+def test_the_same_rows_are_checked_once_and_again_when_their_source_changes(data, monkeypatch):
+    first = evaluate(data, languages="yor")[1]["yor"].flags
+    with monkeypatch.context() as patch:
+        patch.delattr(flags, "check_items")
+        assert evaluate(data, languages="yor")[1]["yor"].flags == first
+    source = data / "eng" / "test.csv"
+    source.write_text(source.read_text(encoding="utf-8").replace("neutral", "entailment", 1), encoding="utf-8")
+    assert evaluate(data, languages="yor")[1]["yor"].flags.rows == 4
 
 
 def test_an_unreadable_source_does_not_stop_a_run(data):

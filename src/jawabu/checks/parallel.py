@@ -22,11 +22,11 @@ _ROW_CHECKS = (
 )
 
 
-def lined_up(sources: Sequence[Item], targets: Sequence[Item], *, quick: bool = False) -> Parallel:
-    """`quick` learns a vocabulary only where lengths, numbers and names raise a doubt, and so misses more."""
+def lined_up(sources: Sequence[Item], targets: Sequence[Item], only: Container[int] | None = None) -> Parallel:
+    """With `only`, a vocabulary is learnt only if lengths, numbers and names raise a doubt about one of those rows."""
     from jawabu.checks.alignment.pieces import line_up  # SciPy is slow to import
 
-    return Parallel(sources, targets, line_up(sources, targets, quick))
+    return Parallel(sources, targets, line_up(sources, targets, only))
 
 
 def check_parallel(

@@ -116,6 +116,7 @@ def evaluate(  # type: ignore[misc]
         question_set=question_set and question_set.strip().lower(),
         normalize=normalize and normalize.strip().lower(),
         no_answer_threshold=None if no_answer_threshold is None else str(no_answer_threshold),
+        cache=cache,
     )
     if translator and TRANSLATE_TEST not in settings.settings:
         raise UsageError("--translator is for translate-test", f"Add --setting {TRANSLATE_TEST}.")
@@ -154,7 +155,6 @@ def evaluate(  # type: ignore[misc]
             options=options,
             translator=translator,
             translator_options=replace(for_both, base_url=translator_base_url, api_key_env=translator_api_key_env),
-            cache=cache,
             writer=writer,
         ).carry_out()
     for warning in run.warnings if isinstance(run, Run) else ():

@@ -1,26 +1,33 @@
 """The audit's quick checks, on the items that a run is about to score."""
 
+import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from jawabu.checks.api import check_items
 from jawabu.checks.findings import CHECKS
 from jawabu.checks.parallel import check_parallel, lined_up
-from jawabu.checks.waivers import with_waivers
+from jawabu.checks.waivers import WAIVERS, with_waivers
 from jawabu.checks.workers import results_of
-from jawabu.core.errors import JawabuError, UsageError
+from jawabu.core.errors import JawabuError, StorageError, UsageError
+from jawabu.core.hashing import digest, file_digest
+from jawabu.core.version import __version__
 from jawabu.data.items import Dataset, Item, RetrievalItem
 from jawabu.data.layout import UNNAMED
 from jawabu.data.sources import Source
 from jawabu.evaluation.records import Flags, Result
 from jawabu.evaluation.settings import PIVOT, Settings
+from jawabu.models.cache import Cache
+from jawabu.models.requests import Output
 from jawabu.text.languages import resolve_code
 
 _REASONS_GIVEN = 3
+
+_Errors = dict[int, list[str]]
+"""By row, the checks that it fails."""
 
 
 class Checked(NamedTuple):
@@ -29,6 +36,30 @@ class Checked(NamedTuple):
     """Those to score."""
     flags: Flags
     notices: tuple[str, ...]
+
+
+class _Job(NamedTuple):
+    dataset: Dataset
+    items: Sequence[Item]
+    english: Sequence[Item]
+    language: str
+
+    def key(self) -> str:
+        waivers = _folder_of(self.dataset) / WAIVERS
+        place = self.language, self.dataset.language, self.dataset.split, waivers.is_file() and file_digest(waivers)
+        return digest(["checks", __version__, place, repr((self.dataset.items, self.items, self.english))])
+
+    def errors(self) -> _Errors:
+        dataset, rows = self.dataset, {item.row for item in self.items}
+        found = check_items(self.items, self.language)
+        if self.english:
+            found += check_parallel(lined_up(self.english, dataset.items, rows), PIVOT, self.language, rows)
+        errors: dict[int, set[str]] = {}
+        for finding in with_waivers(found, _folder_of(dataset), dataset.language, dataset.split):
+            if finding.severity == "error":
+                for row in rows if finding.spoils_file else rows.intersection(finding.rows):
+                    errors.setdefault(row, set()).add(finding.check)
+        return {row: sorted(names) for row, names in errors.items()}
 
 
 def checked(
@@ -42,11 +73,10 @@ def checked(
     """`chosen` has the scored items of each data set. With --exclude-flagged, one with no sound item is left out."""
     english = _english(source, datasets, settings.split)
     jobs = [
-        partial(_errors, dataset, items, english, PIVOT if in_english else dataset.language)
+        _Job(dataset, items, english if dataset.language != PIVOT else (), PIVOT if in_english else dataset.language)
         for dataset, items in zip(datasets, chosen, strict=True)
     ]
-    with results_of(jobs, sum(map(len, chosen))) as results:
-        errors = list(results)
+    errors = _remembered_errors(jobs) if settings.cache else _errors_of(jobs)
     lost = [one.language for one, items, own in zip(datasets, chosen, errors, strict=True) if len(own) == len(items)]
     if not settings.exclude_flagged:
         lost = []
@@ -79,18 +109,22 @@ def _english(source: Source, datasets: Sequence[Dataset], split: str) -> Sequenc
     return ()
 
 
-def _errors(dataset: Dataset, items: Sequence[Item], english: Sequence[Item], language: str) -> dict[int, set[str]]:
-    """By row, the checks that it fails."""
-    rows = {item.row for item in items}
-    found = check_items(items, language)
-    if english and dataset.language != PIVOT:
-        found += check_parallel(lined_up(english, dataset.items, quick=True), PIVOT, language, rows)
-    errors: dict[int, set[str]] = {}
-    for finding in with_waivers(found, _folder_of(dataset), dataset.language, dataset.split):
-        if finding.severity == "error":
-            for row in rows if finding.spoils_file else rows.intersection(finding.rows):
-                errors.setdefault(row, set()).add(finding.check)
-    return errors
+def _errors_of(jobs: Sequence[_Job]) -> list[_Errors]:
+    with results_of([job.errors for job in jobs], sum(len(job.items) for job in jobs)) as results:
+        return list(results)
+
+
+def _remembered_errors(jobs: Sequence[_Job]) -> list[_Errors]:
+    """Many models are run on the same data. The checks can be made again, so a cache that fails is no error."""
+    keys = [job.key() for job in jobs]
+    known: dict[str, _Errors] = {}
+    with suppress(StorageError), closing(Cache()) as cache:
+        known = {key: dict(json.loads(getattr(output, "text", ""))) for key, output in cache.get(keys).items()}
+    if new := {key: job for key, job in zip(keys, jobs, strict=True) if key not in known}:
+        known |= zip(new, _errors_of(list(new.values())), strict=True)
+        with suppress(StorageError), closing(Cache()) as cache:
+            cache.put({key: Output(text=json.dumps(list(known[key].items()))) for key in new})
+    return [known[key] for key in keys]
 
 
 def _folder_of(dataset: Dataset) -> Path:
@@ -101,8 +135,8 @@ def _folder_of(dataset: Dataset) -> Path:
     return folder.parent.parent if folder.parent.name.lower() == "data" else folder.parent
 
 
-def _flags(errors: Mapping[int, set[str]], *, excluded: bool) -> Flags:
-    checks = Counter(name for names in errors.values() for name in sorted(names))
+def _flags(errors: _Errors, *, excluded: bool) -> Flags:
+    checks = Counter(name for names in errors.values() for name in names)
     return Flags(rows=len(errors), checks=dict(checks.most_common()), excluded=excluded)
 
 

@@ -37,7 +37,6 @@ class Evaluation:
     options: ModelOptions
     translator: Any
     translator_options: ModelOptions
-    cache: bool
     writer: RunWriter
 
     def carry_out(self) -> Run | DryRun:
@@ -99,7 +98,7 @@ class Evaluation:
         return execute(plans, model, server, self.writer, warnings, usage)
 
     def _server(self, stack: ExitStack, *, cached: bool) -> Server:
-        cache = stack.enter_context(closing(Cache())) if self.cache and cached else None
+        cache = stack.enter_context(closing(Cache())) if self.settings.cache and cached else None
         return Server(cache, dry_run=self.options.dry_run)
 
     def _open_translator(self) -> Translator:

@@ -17,6 +17,7 @@ GENERATE = "generate"
 NO_PROMPT = "none"
 
 _KEYWORDS = {"prompts": "prompt", "seeds": "seed", "settings": "setting", "retrievers": "retriever"}
+_UNRECORDED = ("published", "cache")  # a result's signature names its translator
 _OF_QUESTIONS = (
     "index",
     "retrievers",
@@ -60,10 +61,11 @@ class Settings(JsonRecord):
     question_set: str | None = None
     normalize: str | None = None
     no_answer_threshold: str | None = None
+    cache: bool = True
 
     def as_options(self) -> dict[str, Any]:
         """As JSON, under the keywords of `evaluate`."""
-        return {_KEYWORDS.get(name, name): value for name, value in self.to_json().items()}
+        return {_KEYWORDS.get(name, name): value for name, value in self.to_json().items() if name not in _UNRECORDED}
 
     @property
     def question_options(self) -> list[str]:

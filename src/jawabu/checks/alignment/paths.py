@@ -41,14 +41,13 @@ def stretches(gains: Floats, cost: float) -> Flags:
     outside, inside = 0.0, -np.inf
     choices = []
     for gain in gains.tolist():
-        choices.append((inside > outside, inside > outside - cost))
-        outside, inside = max(outside, inside), max(inside, outside - cost) + gain
-    flags = np.empty(len(gains), bool)
-    state = bool(inside > outside)
-    for row in range(len(gains) - 1, -1, -1):
-        flags[row] = state
-        state = choices[row][state]
-    return flags
+        closes, goes_on = inside > outside, inside > outside - cost
+        choices.append((closes, goes_on))
+        outside, inside = inside if closes else outside, (inside if goes_on else outside - cost) + gain
+    states = [inside > outside]
+    for choice in choices[:0:-1]:
+        states.append(choice[states[-1]])
+    return np.array(states[::-1])
 
 
 def runs(flags: Flags) -> list[range]:

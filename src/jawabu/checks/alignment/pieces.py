@@ -1,6 +1,6 @@
 """Lines up a whole file, a piece at a time, so that time and memory grow linearly."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -21,13 +21,14 @@ _MAX_LOST_ROWS = 700  # by which that distance grows where the files differ in l
 _LIBRARIES = ThreadpoolController()
 
 
-def line_up(sources: Sequence[Item], targets: Sequence[Item], quick: bool) -> Lineup:
+def line_up(sources: Sequence[Item], targets: Sequence[Item], only: Container[int] | None) -> Lineup:
     # The matrices are small. More threads would only wait for each other, and far longer on a busy machine.
     with _LIBRARIES.limit(limits=1, user_api="blas"):
-        return _line_up(sources, targets, quick)
+        return _line_up(sources, targets, only)
 
 
-def _line_up(sources: Sequence[Item], targets: Sequence[Item], quick: bool) -> Lineup:
+def _line_up(sources: Sequence[Item], targets: Sequence[Item], only: Container[int] | None) -> Lineup:
+    quick = only is not None
     ours, theirs, by_id = _likely_orders(sources, targets)
     lineup = Lineup(extra=sorted(set(range(len(targets))) - set(ours)))
     is_short = max(len(ours), len(theirs)) <= _ALIGNED_WHOLE
@@ -41,7 +42,8 @@ def _line_up(sources: Sequence[Item], targets: Sequence[Item], quick: bool) -> L
         expected[expected >= len(window)] = NONE
         tables = Tables([sources[at] for at in window], [targets[at] for at in rows], by_id=by_id, quick=quick)
         piece = line_up_piece(tables, expected)
-        if quick and (piece.misfits or piece.untraced):
+        in_doubt = [*piece.untraced, *(row for misfit in piece.misfits for row in misfit.rows)]
+        if only is not None and any(tables.targets[row].row in only for row in in_doubt):
             tables = Tables(tables.sources, tables.targets, by_id=by_id, quick=False)
             piece = line_up_piece(tables, expected)
         if isinstance(targets[0], ChoiceItem) and not quick:

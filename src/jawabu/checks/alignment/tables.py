@@ -20,8 +20,8 @@ class Tables:
         theirs, ours = (
             list(zip(*(columns(item).values() for item in items), strict=True)) for items in (sources, targets)
         )
-        source = _source_side(*theirs)
-        self.evidence = Evidence(source, Side(*ours))
+        source = _side(*theirs)
+        self.evidence = Evidence(source, _side(*ours))
         self.theirs = [source.places(texts) for texts in theirs]
         self.ours = [self.evidence.target.places(texts) for texts in ours]
         """For each column, a number for each row's text. Equal texts have the same."""
@@ -76,9 +76,9 @@ class Tables:
         return found
 
 
-@lru_cache(maxsize=1)
-def _source_side(*columns: tuple[str, ...]) -> Side:
-    """One source serves all its translations."""
+@lru_cache(maxsize=2)
+def _side(*columns: tuple[str, ...]) -> Side:
+    """One source serves all its translations, and a translation may get a second look."""
     return Side(*columns)
 
 

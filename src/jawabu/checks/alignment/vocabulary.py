@@ -7,7 +7,6 @@ translation is then much the same blend of their translations.
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.linalg import lapack
 
 from jawabu.checks.alignment import vectors
 from jawabu.checks.alignment.vectors import Floats, Places, Sparse, products
@@ -25,6 +24,8 @@ class Basis:
 
     def __init__(self, grams: Sparse, known: Places, groups: Places) -> None:
         """Texts with the same number in `groups` belong together, such as a premise and its hypotheses."""
+        from scipy.linalg import lapack  # slow to import, and most files of a run need no vocabulary
+
         self._weights = vectors.rarities(grams)
         words = vectors.weighted(grams, self._weights)
         self._words = words[known]
