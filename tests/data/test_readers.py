@@ -176,6 +176,7 @@ def test_gold_numbers(cells, language, expected):
         (["1.234"], {}),
         (["2,125"], {"language": "fra"}),
         (["1.234"], {"language": "eng", "separator": ";"}),
+        (["2.900", "11"], {"language": "swa"}),
         (["1.234", "2.5", "2,5"], {"language": "eng"}),
     ],
 )

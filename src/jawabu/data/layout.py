@@ -115,7 +115,9 @@ def find_child(parent: Path, names: Sequence[str]) -> Path | None:
 
 
 def name_parts(stem: str) -> list[str]:
-    return re.split(r"[\W_]+", stem.lower())
+    """Without the format, which the stem of a compressed file still has."""
+    name, dot, suffix = stem.lower().rpartition(".")
+    return re.split(r"[\W_]+", name if dot + suffix in TABLE_SUFFIXES else stem.lower())
 
 
 def split_in_name(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Rows of a question, its choices and the answer."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
@@ -108,7 +109,7 @@ def _places_in_subject(subjects: Sequence[str]) -> list[str]:
     seen: Counter[str] = Counter()
     keys = []
     for subject in subjects:
-        name = "_".join(subject.casefold().split())
+        name = "_".join(unicodedata.normalize("NFKC", subject).casefold().split())
         seen[name] += 1
         keys.append(f"{name}/{seen[name]}")
     return keys

@@ -22,6 +22,7 @@ _UNKNOWN = Decimal("NaN")  # only in a tolerant table
 _FINAL_ANSWER = "####"  # GSM8K ends a solution with it and the number
 _TOTALS = ("total", "totals", "grand total", "sum", "jumla", "المجموع")
 _AMBIGUOUS = re.compile(r"\D*(?P<whole>(?![0٠۰])\d{1,3})(?P<mark>[.,])(?P<last>\d{3})\D*")
+_POINT_OF_THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}\.\d\d0\D*")  # few people would write 2.9 as 2.900
 _MARK = re.compile(r"(?<=\d)[.,](?=\d)")
 _FIELD_LABEL = re.compile(r"\s*(?P<name>[^\d:：፡፥፦.?!።\n]{1,40})(?:[:፡፥]-? |፡፡ |[：፦] ?)")
 
@@ -126,6 +127,8 @@ def _decimal_mark(golds: Sequence[_Gold], language: Language, separator: str) ->
                 shown.add({".": ",", ",": "."}[marks[-1]] if repeated else marks[-1])
     if shown:
         return shown.pop() if len(shown) == 1 else ""
+    if any(isinstance(gold.written, str) and _POINT_OF_THOUSANDS.fullmatch(gold.written) for gold in golds):
+        return ""
     # Spreadsheets separate with semicolons where the computer, whatever the text's language, has a decimal comma.
     return "." if language.decimal == "." and separator != ";" else ""
 
