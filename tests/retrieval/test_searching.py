@@ -56,7 +56,9 @@ def test_a_filter_applies_before_the_best_are_chosen(build, rows, retriever):
     [
         ("date<=2020", "a"),
         ("date>2020-12", "b"),
+        ("date>=2021-01-01 09:00", "b"),
         ("page>9", "b"),
+        ("page=10", "b"),
         ("url~EXAMPLE.org", "a"),
         (["tags=x", "tags=z"], "ab"),
         ("tags!=x", "bc"),
@@ -74,8 +76,8 @@ def test_conditions(build, where, ids):
                 "url": "https://example.org/1",
                 "tags": ["x", "y"],
             },
-            {"id": "b", "text": "نص", "date": "2021-01-01", "page": 10, "tags": ["z"]},
-            {"id": "c", "text": "نص"},
+            {"id": "b", "text": "نص", "date": "2021-01-01T10:00", "page": "10.0", "tags": ["z"]},
+            {"id": "c", "text": "نص", "date": "unknown", "page": "n/a"},
         ]
     )
     assert "".join(sorted(passage.id for passage in index.search("نص", where=where))) == ids
@@ -87,6 +89,7 @@ def test_conditions(build, where, ids):
         ({"where": "yaer=2000"}, "The fields are: date, document, id, title"),
         ({"where": "2000"}, "not a condition"),
         ({"where": "date>2020"}, "cannot be put in order"),
+        ({"where": {"date": []}}, "has no value"),
         ({"retriever": "bm26"}, "unknown retriever"),
         ({"top_k": 0}, "more than 0"),
         ({"question": "نص " * 10_000}, "up to 20,000 characters"),
@@ -94,7 +97,13 @@ def test_conditions(build, where, ids):
 )
 def test_a_bad_search_is_refused(build, options, message):
     with pytest.raises(jawabu.UsageError, match=message):
-        build([{"text": "نص", "date": "01/02/2024"}]).search(**{"question": "نص"} | options)
+        build([{"text": "نص", "date": "1 Feb 2024"}]).search(**{"question": "نص"} | options)
+
+
+def test_many_questions_may_be_any_iterable_or_one_text(build):
+    index = build([{"id": "a", "text": "نص طويل"}])
+    for given in ("نص طويل", iter(["نص طويل"])):
+        assert [[one.id for one in found] for found in index.search_many(given)] == [["a"]]
 
 
 def test_threads_share_an_index(build, rows, questions):

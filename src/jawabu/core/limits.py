@@ -34,6 +34,9 @@ MAX_PROMPT_FILE_BYTES = MEGABYTE
 MAX_PROMPT_CHARACTERS = 2_000_000
 MAX_NUMERAL_LENGTH = 200  # a longer one is a model stuck in a loop, and arithmetic on it would not take linear time
 
+# An index
+MAX_MANIFEST_BYTES = 10 * MEGABYTE
+
 # Word vectors
 MAX_WORD_VECTORS = 500_000  # a file's first words, which are its commonest
 MAX_VECTOR_LINE_CHARACTERS = 100_000

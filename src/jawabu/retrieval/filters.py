@@ -3,6 +3,7 @@
 import json
 import operator
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from jawabu.core.errors import UsageError
+from jawabu.core.options import several
 from jawabu.retrieval.collection import Collection, Masks
 from jawabu.retrieval.store.segment import Segment
 
@@ -19,9 +21,10 @@ Where = str | Iterable[str] | Mapping[str, object] | None
 _OWN_FIELDS = ("id", "document", "title")
 _CONDITION = re.compile(r"\s*([^=!<>~]+?)\s*(!=|>=|<=|==?|[<>~])\s*(.*?)\s*", re.DOTALL)
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?")
-_ISO_DATE = re.compile(r"\d{4}(?:-\d\d){0,2}(?:[T ]\d\d.*)?")
-_OTHER_DATE = re.compile(r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}")
+_NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]\d+)?")
+_ISO_DATE = re.compile(r"\d{4}(?:-\d\d){0,2}(?:[t ]\d\d.*)?", re.ASCII)
+_DIGIT = re.compile(r"\d")
+_WHOLE_WITH_POINT = re.compile(r"^(-?\d+)\.0$")  # as pandas writes a column of whole numbers that has a gap
 
 
 @dataclass(frozen=True)
@@ -44,22 +47,28 @@ class Condition:
         wanted = self._wanted
         if self.sign not in _ORDER:
             return wanted in stored if self.sign == "~" else wanted == stored
+        in_order = _ORDER[self.sign]
         if _NUMBER.fullmatch(stored) and _NUMBER.fullmatch(wanted):
-            return bool(_ORDER[self.sign](float(stored), float(wanted)))
-        for text in (stored, wanted):
-            if _OTHER_DATE.fullmatch(text) and not _ISO_DATE.fullmatch(text):
-                raise UsageError(f"the {self.field} {text!r} cannot be put in order", "Write dates as 2024-01-31.")
-        # A date is compared as far as it is given, so date<=2020 takes in all of that year.
-        return bool(_ORDER[self.sign](stored[: len(wanted)] if _ISO_DATE.fullmatch(wanted) else stored, wanted))
+            return bool(in_order(float(stored), float(wanted)))
+        if _ISO_DATE.fullmatch(stored) and _ISO_DATE.fullmatch(wanted):
+            # A date is compared as far as it is given, so date<=2020 takes in all of that year.
+            return bool(in_order(stored[: len(wanted)].replace("t", " "), wanted.replace("t", " ")))
+        if not _DIGIT.match(wanted.lstrip("+-")):
+            return bool(in_order(stored, wanted))
+        if _DIGIT.search(stored):  # as text, "31 Jan 1999" would come after 2020, and "1,200" before 500
+            raise UsageError(
+                f"the {self.field} {stored!r} cannot be put in order with {self.value!r}",
+                "Write dates as 2024-01-31, and numbers as 1200.5.",
+            )
+        return False  # a word such as "unknown" stands for no value
 
 
 def parse_conditions(where: Where) -> tuple[Condition, ...]:
     if isinstance(where, Mapping):
-        return tuple(
-            Condition(field.casefold(), "=", _text(value))
-            for field, values in where.items()
-            for value in (values if isinstance(values, list | tuple | set) else [values])
-        )
+        allowed = {field: several(values) for field, values in where.items()}
+        if empty := [field for field, values in allowed.items() if not values]:
+            raise UsageError(f"the condition on {empty[0]!r} has no value", "Give it one, or leave it out.")
+        return tuple(Condition(field.casefold(), "=", value) for field, values in allowed.items() for value in values)
     conditions = []
     for text in [where] if isinstance(where, str) else where or ():
         if not (parts := _CONDITION.fullmatch(text)):
@@ -101,4 +110,4 @@ def _rows_where_any(segment: Segment, group: list[Condition], known: set[str]) -
 
 
 def _text(value: object) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip().casefold()
+    return _WHOLE_WITH_POINT.sub(r"\1", unicodedata.normalize("NFC", str(value)).strip().casefold())

@@ -1,7 +1,7 @@
 """`jawabu.Index`: build, update and search."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -159,7 +159,7 @@ class Index:
 
     def search_many(
         self,
-        questions: Sequence[str],
+        questions: Iterable[str],
         top_k: int = 10,
         *,
         retriever: str = "auto",
@@ -169,6 +169,7 @@ class Index:
     ) -> Iterator[list[Passage]]:
         """As `search`, for each question in turn. Models get the questions in batches."""
         check_positive(top_k=top_k, rerank_depth=rerank_depth)
+        questions = [questions] if isinstance(questions, str) else list(questions)
         if any(len(question) > MAX_QUESTION_CHARACTERS for question in questions):
             raise UsageError(f"a question may have up to {MAX_QUESTION_CHARACTERS:,} characters")
         searcher = self._searcher

@@ -9,7 +9,10 @@ import numpy as np
 
 from jawabu.retrieval.collection import Collection, Masks, Ranking
 from jawabu.retrieval.hashes import term_hash
-from jawabu.retrieval.lexical.loops import K1, B, Found, Loops, Terms, batches_of, loops_for
+from jawabu.retrieval.lexical.loops import Found, Loops, Terms, batches_of, loops_for
+
+K1 = 0.9
+B = 0.4
 
 
 class Bm25:
@@ -18,10 +21,13 @@ class Bm25:
         segments = collection.segments
         self._hashes = [segment.term_hashes for segment in segments]
         self._passages = [segment.term_passages for segment in segments]
-        self._impacts = []
-        for segment in segments:
-            norms = K1 * (1 - B + B * segment.kind_lengths / collection.average_length)
-            self._impacts.append((segment.kind_counts / (segment.kind_counts + norms)).astype(np.float32))
+        longest = max((int(segment.lengths.max(initial=0)) for segment in segments), default=0)
+        self.norms = K1 * (1 - B + B * np.arange(longest + 1) / collection.average_length)
+        """By a passage's length, the count at which a term earns half of its weight."""
+        self._impacts = [
+            (segment.kind_counts / (segment.kind_counts + self.norms[segment.kind_lengths])).astype(np.float32)
+            for segment in segments
+        ]
 
     def rank(self, questions: Sequence[str], top_k: int, allowed: Masks) -> Iterator[Ranking]:
         loops = loops_for(len(questions))

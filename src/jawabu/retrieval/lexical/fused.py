@@ -49,7 +49,7 @@ class Fused:
             (found.places, self._rarest(hashes, roots, counts[start:end]))
             for found, (_, hashes, roots), (start, end) in zip(all_found, parts, bounds, strict=True)
         ]
-        all_signals = loops.gram_signals(collection.segments, asked, collection.average_length)
+        all_signals = loops.gram_signals(collection.segments, asked, self._bm25.norms)
         for found, (_, grams), signals in zip(all_found, asked, all_signals, strict=True):
             signals[:, 0] = found.scores / found.scores[:1]
             for column in (1, 2):

@@ -12,8 +12,6 @@ from jawabu.retrieval.collection import Masks
 from jawabu.retrieval.compiled import Array
 from jawabu.retrieval.store.segment import Segment
 
-K1 = 0.9
-B = 0.4
 SIGNALS = ("stems", "roots", "grams", "phrase", "window", "title")
 PHRASE_WORDS = 4
 WINDOW_WORDS = 20
@@ -62,7 +60,7 @@ class Loops(Protocol):
         """By BM25. `impacts` has, for each segment, the share of a term's weight that each kind of posting earns."""
 
     def gram_signals(
-        self, segments: Sequence[Segment], questions: Sequence[tuple[Array, Grams]], average_length: float
+        self, segments: Sequence[Segment], questions: Sequence[tuple[Array, Grams]], norms: Array
     ) -> list[Array]:
         """For the places of each question's candidates, rows of unscaled `SIGNALS`, with the first left at zero."""
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from jawabu.retrieval.collection import Masks
 from jawabu.retrieval.compiled import Array
-from jawabu.retrieval.lexical.loops import K1, PHRASE_WORDS, SIGNALS, WINDOW_WORDS, B, Found, Grams, Terms
+from jawabu.retrieval.lexical.loops import PHRASE_WORDS, SIGNALS, WINDOW_WORDS, Found, Grams, Terms
 from jawabu.retrieval.store.arrays import ranges
 from jawabu.retrieval.store.segment import MAX_ROWS, ROW_BITS, Segment
 
@@ -31,10 +31,8 @@ def best_passages(
     return [_best(segments, impacts, terms.numbers[:, span], terms.weights[span], top_k, allowed) for span in spans]
 
 
-def gram_signals(
-    segments: Sequence[Segment], questions: Sequence[tuple[Array, Grams]], average_length: float
-) -> list[Array]:
-    return [_signals(segments, places, grams, average_length) for places, grams in questions]
+def gram_signals(segments: Sequence[Segment], questions: Sequence[tuple[Array, Grams]], norms: Array) -> list[Array]:
+    return [_signals(segments, places, grams, norms) for places, grams in questions]
 
 
 def _best(
@@ -55,18 +53,18 @@ def _best(
     return best
 
 
-def _signals(segments: Sequence[Segment], places: Array, grams: Grams, average_length: float) -> Array:
+def _signals(segments: Sequence[Segment], places: Array, grams: Grams, norms: Array) -> Array:
     signals = np.zeros((len(places), len(SIGNALS)), np.float32)
     for position, segment in enumerate(segments):
         within = np.flatnonzero(places >> ROW_BITS == position)
         rows = places[within] % MAX_ROWS
         steps = np.cumsum(segment.word_starts[2 * rows + 2] - segment.word_starts[2 * rows]) // _WORDS_AT_A_TIME
         for step in set(steps.tolist()) if len(grams.hashes) else ():
-            signals[within[steps == step]] = _signals_of(segment, rows[steps == step], grams, average_length)
+            signals[within[steps == step]] = _signals_of(segment, rows[steps == step], grams, norms)
     return signals
 
 
-def _signals_of(segment: Segment, rows: Array, grams: Grams, average_length: float) -> Array:
+def _signals_of(segment: Segment, rows: Array, grams: Grams, norms: Array) -> Array:
     at, owners = ranges(segment.word_starts[2 * rows], segment.word_starts[2 * rows + 2])
     sets = _sets_of(segment, segment.words[at].astype(np.int64), grams)
     at, owners, sets = at[sets > 0], owners[sets > 0], sets[sets > 0]
@@ -75,8 +73,7 @@ def _signals_of(segment: Segment, rows: Array, grams: Grams, average_length: flo
     matches, members = np.nonzero(_members(sets, grams))
     repeats = np.zeros((len(rows), len(grams.hashes)))
     np.add.at(repeats, (owners[matches], members), 1)
-    norms = K1 * (1 - B + B * segment.lengths[rows] / average_length)
-    earned = grams.weights * repeats / (repeats + norms[:, None])
+    earned = grams.weights * repeats / (repeats + norms[segment.lengths[rows], None])
     signals[:, 1] = np.cumsum(earned * grams.is_root, axis=1)[:, -1]  # in order, as the compiled loop adds them
     signals[:, 2] = np.cumsum(earned * ~grams.is_root, axis=1)[:, -1]
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from jawabu.core.errors import DataError, StorageError
 from jawabu.core.files import atomic_text
 from jawabu.core.hashing import digest
+from jawabu.core.limits import MAX_MANIFEST_BYTES, MEGABYTE
 from jawabu.retrieval.dense.records import DenseEntry
 from jawabu.text.analysis import ANALYSIS_VERSION
 
@@ -17,8 +18,6 @@ MANIFEST = "index.json"
 LOCK = "jawabu-index.lock"
 """It also marks the folder of a first build that has not finished."""
 PARTS = "segments"
-
-_MAX_BYTES = 10_000_000
 
 PartName = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16,64}$")]
 
@@ -71,8 +70,10 @@ def read_manifest(folder: Path) -> Manifest:
             raise DataError.at(folder, "this index was never finished", "Run the same jawabu index command again.")
         raise DataError.at(folder, "this is not an index", "Build one with: jawabu index CORPUS --lang LANG --out DIR")
     try:
-        with path.open("rb") as file:
-            stored = json.loads(file.read(_MAX_BYTES))
+        if path.stat().st_size > MAX_MANIFEST_BYTES:
+            cause = f"it is over {MAX_MANIFEST_BYTES // MEGABYTE} MB, so it is damaged or was not written by jawabu"
+            raise DataError.at(path, cause, "Build the index in another folder.")
+        stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT_VERSION or stored["analysis"] > ANALYSIS_VERSION:
             raise StorageError(
                 f"{folder} was built by a newer jawabu", "Upgrade jawabu, or build it in another folder."

@@ -6,7 +6,7 @@ import numpy as np
 
 from jawabu.retrieval.compiled import Array, compiled
 from jawabu.retrieval.lexical.compiled_loops.bits import count_bits, lowest_bit
-from jawabu.retrieval.lexical.loops import K1, PHRASE_WORDS, SIGNALS, WINDOW_WORDS, B, Grams
+from jawabu.retrieval.lexical.loops import PHRASE_WORDS, SIGNALS, WINDOW_WORDS, Grams
 from jawabu.retrieval.store.segment import MAX_ROWS, ROW_BITS, Segment
 
 _SLOTS = 1 << 16
@@ -14,9 +14,7 @@ _GRAMS_OF_A_SHORT_WORD = np.uint64(8)
 _ONE, _SIX, _LOW_BITS = np.uint64(1), np.uint64(6), np.uint64(63)
 
 
-def gram_signals(
-    segments: Sequence[Segment], questions: Sequence[tuple[Array, Grams]], average_length: float
-) -> list[Array]:
+def gram_signals(segments: Sequence[Segment], questions: Sequence[tuple[Array, Grams]], norms: Array) -> list[Array]:
     signals = [np.zeros((len(places), len(SIGNALS)), np.float32) for places, _ in questions]
     tables = [_weights_by_byte(grams.weights * ~grams.is_root) for _, grams in questions]
     may_be_asked = np.zeros(_SLOTS, bool)
@@ -24,7 +22,7 @@ def gram_signals(
         for (places, grams), by_byte, own in zip(questions, tables, signals, strict=True):
             _score_segment(
                 *(places, position, *grams, may_be_asked, by_byte, segment.words, segment.word_starts),
-                *(segment.word_grams, segment.word_gram_starts, segment.lengths, average_length, own),
+                *(segment.word_grams, segment.word_gram_starts, segment.lengths, norms, own),
             )
     return signals
 
@@ -43,7 +41,7 @@ def _score_segment(
     word_grams: Array,
     gram_starts: Array,
     lengths: Array,
-    average_length: float,
+    norms: Array,
     signals: Array,
 ) -> None:
     chosen = np.zeros(len(gram_starts) // 64 + 1, np.uint64)  # a bit for each of the segment's words
@@ -74,7 +72,7 @@ def _score_segment(
             while grams:
                 repeats[lowest_bit(grams)] += 1
                 grams &= grams - _ONE
-        norm = K1 * (1 - B + B * lengths[row] / average_length)
+        norm = norms[lengths[row]]
         of_roots = of_grams = 0.0
         while anywhere:
             member = lowest_bit(anywhere)
