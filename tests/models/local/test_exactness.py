@@ -153,8 +153,12 @@ def test_adapters_with_virtual_tokens(config):
 @pytest.mark.parametrize("adapter", [False, True], ids=["base", "lora"])
 @pytest.mark.parametrize("family", sorted(SHARING_FAMILIES))
 def test_a_saved_model_on_the_cpu_kernels(family, adapter, tmp_path):
-    folder = save_tiny_model(tmp_path / "base", family)
-    model, _ = tiny_model(family)
+    model, tokenizer = tiny_model(family, **({"attention_bias": True, "mlp_bias": True} if family == "llama" else {}))
+    for weight in model.parameters():
+        if weight.ndim == 1:  # new norms are all ones and new biases all zeros, which would hide a fault in either
+            weight.data += 0.2 * torch.randn_like(weight)
+    for part in (model, tokenizer):
+        part.save_pretrained(folder := tmp_path / "base")
     if adapter:
         model = with_lora(type(model).from_pretrained(folder))
         model.save_pretrained(folder := tmp_path / "adapter")
@@ -164,7 +168,18 @@ def test_a_saved_model_on_the_cpu_kernels(family, adapter, tmp_path):
     requests = [*score_requests(4), *generate_requests(3)]
     # AutoTokenizer gives some families their own class, so both sides use the one that it chose.
     expected = outputs_of(opened(model, local._engine.network.tokenizer, plain=True), requests)
-    assert_same(outputs_of(local, requests), expected)
+    assert_same(outputs_of(with_small_steps(local), requests), expected)
+
+
+@pytest.mark.parametrize("family", ["llama", "gpt2", "mt5"])
+def test_the_cpu_kernels_in_bfloat16(family, tmp_path):
+    folder, requests = str(save_tiny_model(tmp_path, family)), score_requests(4)
+    fast, slow = (
+        outputs_of(CheckpointModel(folder, ModelOptions(device="cpu", dtype="bfloat16", plain=plain)), requests)
+        for plain in (False, True)
+    )
+    for output, wanted in zip(fast, slow, strict=True):
+        assert output.loglikelihoods == pytest.approx(wanted.loglikelihoods, rel=0.03)
 
 
 def test_a_model_spread_by_a_device_map(tmp_path):

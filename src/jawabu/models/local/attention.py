@@ -42,7 +42,12 @@ class Attention(Protocol):
         """Takes (1, heads, tokens, width) and gives (1, tokens, heads, width)."""
 
 
-_current: ContextVar[Attention] = ContextVar("attention")
+_current: ContextVar[tuple[Attention, Tensor]] = ContextVar("pass")
+
+
+def current_pass() -> tuple[Attention, Tensor]:
+    """Inside `forward`: its attention, and the rows whose logits are wanted."""
+    return _current.get()
 
 
 def _dispatch(
@@ -50,7 +55,8 @@ def _dispatch(
 ) -> tuple[Tensor, None]:
     scaling = options.get("scaling") or query.shape[-1] ** -0.5
     layer = Layer(module.layer_idx, scaling, options.get("sliding_window"), options.get("softcap"))
-    return _current.get()(layer, query, key, value), None
+    attention, _ = current_pass()
+    return attention(layer, query, key, value), None
 
 
 AttentionInterface.register(_NAME, _dispatch)
@@ -68,12 +74,13 @@ def own_attention(network: Network) -> Iterator[None]:
 
 def forward(network: Network, attention: Attention, tokens: Any, positions: Any, wanted: Any) -> Tensor:
     """Run some tokens, which only `attention` relates to each other. Gives the logits of those at `wanted`."""
-    reset = _current.set(attention)
+    rows = torch.as_tensor(wanted, dtype=torch.long)
+    reset = _current.set((attention, rows))
     try:
         logits: Tensor = network.model(
             input_ids=network.tensor(tokens)[None],
             position_ids=network.tensor(positions)[None],
-            logits_to_keep=torch.as_tensor(wanted, dtype=torch.long),
+            logits_to_keep=rows,
             use_cache=False,
         ).logits
     finally:

@@ -150,7 +150,7 @@ class CheckpointModel(LocalModel):
         return partial(_reopen, name, replace(self.options, dtype=self.dtype), self.identity())
 
     def _model_and_tokenizer(self) -> tuple[Any, Any]:
-        from jawabu.models.local.cpu_kernels import tune_for_cpu
+        from jawabu.models.local.cpu_tuning import tune_for_cpu
         from jawabu.models.local.loading import load_model, load_tokenizer
 
         announce(f"Loading {self.name} ({self.dtype}, {self.device})")

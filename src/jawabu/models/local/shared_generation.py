@@ -15,7 +15,7 @@ from jawabu.models.local.attention import Layer, additive_mask, forward, own_att
 from jawabu.models.local.jobs import Outbox, Reply
 from jawabu.models.local.memory import Budget
 from jawabu.models.local.network import Network
-from jawabu.models.local.trie import Trie, common_length
+from jawabu.models.local.trie import Indices, Trie, common_length
 from jawabu.models.local.walk import Walker
 
 _GROWTH = 64  # positions added to the rows at a time, since most replies end far below their limit
@@ -96,17 +96,23 @@ class _Generation:
         known, began = self._shared if self._walker.stores else 0, time.perf_counter()
         for step in self._walker.walk(trie, np.unique(last_nodes), known):
             self._make_room(longest)
-            for node, logits in zip(step.nodes.tolist(), step.logits, strict=True):
-                slots = torch.as_tensor(self._walker.slots_on_path_to(node)[self._shared :])
-                for index in np.flatnonzero(last_nodes == node):
-                    for layer, store in self._walker.stores.items():
-                        own = store.index_select(2, slots.to(store.device))
-                        self._rows[layer][:, len(self._active) + index, :, : len(slots)] = own
-                    self._choose([replies[index]], logits[None].clone())
+            if len(read := np.flatnonzero(np.isin(last_nodes, step.nodes))):
+                self._copy_into_rows(len(self._active) + read, last_nodes[read])
+                logits = step.logits[np.searchsorted(step.nodes, last_nodes[read])]
+                self._choose([replies[index] for index in read], logits)
             self._outbox.send(replies)
         self._active += replies
         speed = (len(trie) - known) / (time.perf_counter() - began)
         self._tokens_at_risk = max(self._tokens_at_risk, _SECONDS_AT_RISK * speed)
+
+    def _copy_into_rows(self, rows: Indices, last_nodes: Indices) -> None:
+        """The keys and values of prompts that the walker has just read, in one copy for each layer."""
+        paths = [self._walker.slots_on_path_to(node)[self._shared :] for node in last_nodes]
+        places = [np.arange(len(path)) for path in paths]
+        moves = np.stack([np.repeat(rows, list(map(len, paths))), np.concatenate(places), np.concatenate(paths)])
+        for layer, store in self._walker.stores.items():
+            row, place, slot = torch.as_tensor(moves, device=store.device)
+            self._rows[layer][:, row, :, place] = store.index_select(2, slot).permute(2, 0, 1, 3)
 
     def _step(self) -> None:
         """Each reply's last token, and a guess at those after it."""
