@@ -17,6 +17,7 @@ MODELS = {"smollm2": "HuggingFaceTB/SmolLM2-135M-Instruct", "flant5": "google/fl
 TASKS = ("afrixnli", "afrimmlu", "afrimgsm")
 CELLS = [f"smollm2-{task}-{shots}" for shots in (5, 0) for task in TASKS] + [f"flant5-{task}-0" for task in TASKS[:2]]
 WORKER = Path(__file__).with_name("eval_worker.py")
+SHORT_CELL_ROUNDS = 3  # the tools take turns, and the median of each counts
 
 
 def work(tool, cell, items, *batch_sizes):
@@ -53,7 +54,11 @@ def items_of(cell):
 def compare_cell(part):
     cell, _, size = part.partition("@")
     size = size or best_batch_size(cell)
-    theirs, ours = work("lm-eval", cell, items_of(cell), size), work("jawabu", cell, items_of(cell))
+    items, count = items_of(cell), SHORT_CELL_ROUNDS if cell.endswith("0") else 1
+    rounds = [(work("lm-eval", cell, items, size), work("jawabu", cell, items)) for _ in range(count)]
+    theirs, ours = (
+        sorted(runs, key=lambda run: run.report["seconds"])[count // 2] for runs in zip(*rounds, strict=True)
+    )
     times = theirs.report["seconds"] / ours.report["seconds"]
     print_row(
         cell,
