@@ -1,5 +1,6 @@
 """Layers that do the same arithmetic as those of transformers, faster on a CPU."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import torch
@@ -54,6 +55,14 @@ class RmsNorm(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         return unit_rms(inputs, self._epsilon).mul_(self.weight)
+
+
+def has_plain_weights(linears: Iterable[nn.Module]) -> bool:
+    """In float32, and with no adapter or quantisation, whose layers or weights are of other classes."""
+    return all(
+        type(linear) is nn.Linear and type(linear.weight) is nn.Parameter and linear.weight.dtype == torch.float32
+        for linear in linears
+    )
 
 
 def unit_rms(inputs: Tensor, epsilon: float) -> Tensor:

@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from jawabu.models.local.cpu_kernels import Activation, FusedGate, PackedLinear, RmsNorm
+from jawabu.models.local.cross_attention import FoldedCrossAttention, can_fold
 from jawabu.models.local.fused_layer import FusedLayer, can_fuse
 
 # Classes of these families that compute the same thing.
@@ -20,6 +21,7 @@ def tune_for_cpu(model: nn.Module) -> None:
     if not torch.backends.mkldnn.is_available() or torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):  # type: ignore[no-untyped-call]
         return
     _replace(model, lambda module: FusedLayer(module) if can_fuse(module) else None)
+    _replace(model, lambda module: FoldedCrossAttention(module) if can_fold(module) else None)
     _replace(model, _faster_part)
 
 

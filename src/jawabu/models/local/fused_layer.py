@@ -6,21 +6,17 @@ import torch
 from torch import Tensor, nn
 
 from jawabu.models.local.attention import Layer, current_pass
-from jawabu.models.local.cpu_kernels import PackedLinear, unit_rms
+from jawabu.models.local.cpu_kernels import PackedLinear, has_plain_weights, unit_rms
 
 _LAYERS = {f"{family}DecoderLayer" for family in ("Llama", "Mistral", "Qwen2", "Qwen3", "SmolLM3")}
 
 
 def can_fuse(layer: Any) -> bool:
-    """Not with an adapter or quantised weights, whose layers are of other classes."""
     if type(layer).__name__ not in _LAYERS or layer.self_attn.config.hidden_act != "silu":
         return False
     attention, mlp = layer.self_attn, layer.mlp
-    linears = (attention.q_proj, attention.k_proj, attention.v_proj, attention.o_proj)
-    linears += (mlp.gate_proj, mlp.up_proj, mlp.down_proj)
-    return all(type(linear) is nn.Linear for linear in linears) and all(
-        type(weight) is nn.Parameter and weight.dtype == torch.float32 for weight in layer.parameters()
-    )
+    projections = (attention.q_proj, attention.k_proj, attention.v_proj, attention.o_proj)
+    return has_plain_weights([*projections, mlp.gate_proj, mlp.up_proj, mlp.down_proj])
 
 
 class FusedLayer(nn.Module):
