@@ -109,6 +109,11 @@ def many_files(path):
         (path / f"{number}.csv").touch()
 
 
+def large_manifest(path):
+    path.mkdir()
+    repeated("", "[", 11)(path / "index.json")
+
+
 REPEATED_VALUE = parquet("pa.DictionaryArray.from_arrays(np.zeros(1000, 'int32'), [' ' * 20_000_000])")
 WIDE_SHEET = in_child(
     "import openpyxl\nbook = openpyxl.Workbook()\n"
@@ -166,6 +171,8 @@ CASES = [
     ("a zip file of 600 MB", "c.zip", zipped("c.jsonl", 600), INDEX, EXPANDS),
     ("7 layers of compression", "d.txt.gz", layers, INDEX, "more than 6 times"),
     ("5,001 files to audit", "set", many_files, "audit {}", "5,000 files"),
+    ("an index.json of 11 MB", "index", large_manifest, "search {} mto", "over 10 MB"),
+    ("--cluster local:257", "", None, MATHS.format("sums.csv") + " --cluster local:257", "1 to 256"),
     ("--concurrency 513", "", None, HOSTED + "--concurrency 513", "512"),
     ("--timeout 86401", "", None, HOSTED + "--timeout 86401", "86,?400"),
     (

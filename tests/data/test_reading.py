@@ -7,6 +7,7 @@ import pytest
 from commands import write_csv, write_jsonl
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl import Workbook
 from squad_files import NILE, article, question, questions_in, read_json, two_articles, write_squad_file
 
 from jawabu.core.errors import DataError
@@ -48,6 +49,16 @@ def test_a_nested_file(tmp_path):
 def test_the_ways_to_mark_a_question_unanswerable(tmp_path, fields):
     asked = (NILE, question(1, "ما؟", NILE, "النيل"), {"id": 2, "question": "من؟", **fields})
     assert gold(write_squad_file(tmp_path / "s.json", article("", asked))) == [(("النيل",), (0,)), ((), ())]
+
+
+def test_an_empty_cell_is_no_answer_whatever_the_sheet_is_called(tmp_path):
+    book = Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("my records (2)")
+    for row in (["context", "question", "answer"], [NILE, "ما؟", "النيل"], [NILE, "من؟"]):
+        sheet.append(row)
+    book.save(tmp_path / "s.xlsx")
+    assert [answers for answers, _ in gold(tmp_path / "s.xlsx")] == [("النيل",), ()]
 
 
 def test_articles_in_a_list_or_on_lines_are_the_same_file(tmp_path):

@@ -8,6 +8,7 @@ from jawabu.core.errors import DataError, UsageError
 from jawabu.core.progress import progress
 from jawabu.curation.audit.finding_files import Place, find_places, place_of
 from jawabu.curation.audit.reading_files import File, open_table, read_file
+from jawabu.data.files.folders import check_exists
 from jawabu.data.layout import SPLITS, UNNAMED
 from jawabu.data.readers.kinds import kind_of
 from jawabu.text.languages import african_codes, resolve_code
@@ -53,8 +54,7 @@ def family(file: File) -> tuple[Path, str, str]:
 
 
 def select(path: Path, languages: Sequence[str], source: str | None) -> Selection:
-    if not path.exists():
-        raise DataError.at(path, "no such file or directory", "Check the path.")
+    check_exists(path)
     everything = find_places(path) if path.is_dir() else [place_of(path)]
     if not everything:
         raise DataError.at(path, "there are no tables here", "Pass a file, or a folder of LANG/SPLIT.ext.")

@@ -163,7 +163,8 @@ class _Reader:
         return self._is_json(row) and not any(column in row.cells for column in self._answers)
 
     def _is_json(self, row: Row) -> bool:
-        return self._nested or "record" in row.place or format_suffix(row.path) in JSON_SUFFIXES
+        is_record = row.place.startswith("record") or row.place.endswith(")")  # as in "line 3 (record 2)"
+        return self._nested or is_record or format_suffix(row.path) in JSON_SUFFIXES
 
     def _is_impossible(self, row: Row) -> bool | None:
         if self._impossible and row.has(self._impossible):

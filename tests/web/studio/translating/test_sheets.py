@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 
 from jawabu.checks.parts import nfc
 from jawabu.web.studio.models import Event
-from jawabu.web.studio.translating import limits
+from jawabu.web.studio.translating import limits, sheet_uploads
 from jawabu.web.studio.translating.models import Translation
 
 ID, SOURCE, TRANSLATION, NOTE = 0, 1, 2, 4
@@ -108,7 +108,7 @@ def test_a_sheet_corrects_its_own_text_and_never_overwrites_anyone_elses(bench):
     assert fresh["fon/nli/test/3/hypothesis-1"][TRANSLATION].value == "Tɔ ɔ gɔ́ bǐ."
 
 
-def test_a_wrong_file_is_refused_whole(bench):
+def test_a_wrong_file_is_refused_whole(bench, monkeypatch):
     bench.add_language("bci")
     fill(bench, book := download(bench))
     assert "none of its ids is one of Bci" in send(bench, book, bench.person("translator", "bci"), "bci")
@@ -118,6 +118,8 @@ def test_a_wrong_file_is_refused_whole(bench):
         )
     large = bench.file("x.xlsx", bytes(limits.MAX_SHEET_BYTES + 1))
     assert "10 MB" in bench.said(bench.translator.save(bench.url("upload", "fon"), sheet=large))
+    monkeypatch.setattr(sheet_uploads, "MAX_SHEET_PAGES", 2)
+    assert "it has over 2 pages" in send(bench, book)
     assert not Translation.objects.exclude(state="open").exists()
 
 
