@@ -8,11 +8,14 @@ from torch.nn import functional
 
 from jawabu.models.local.cpu_kernels import has_plain_weights
 
+_MOST_HEADS = 16  # each head reads the whole of the states, so with more a long reply would lose what the prompt gains
+
 
 def can_fold(module: Any) -> bool:
     if type(module).__name__ not in ("T5LayerCrossAttention", "MT5LayerCrossAttention"):
         return False
-    return has_plain_weights([module.EncDecAttention.k, module.EncDecAttention.v])
+    attention = module.EncDecAttention
+    return attention.n_heads <= _MOST_HEADS and has_plain_weights([attention.k, attention.v])
 
 
 class FoldedCrossAttention(nn.Module):
