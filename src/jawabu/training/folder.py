@@ -12,11 +12,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from jawabu.core.errors import StorageError, UsageError
 from jawabu.core.files import atomic_text, is_vacant, writing_to
+from jawabu.core.locks import take_lock
 from jawabu.core.version import __version__
 from jawabu.training.record import TrainedModel
 from jawabu.training.settings import option_name
@@ -43,13 +43,7 @@ class RunFolder:
         if not is_vacant(self.path) and not self.work.is_dir() and not _read(self.path / RECORD):
             raise UsageError(f"{self.path} exists and was not made by jawabu train", "Choose a new folder for --out.")
         is_new = not self.path.exists()
-        lock = FileLock(self.work / _LOCK, blocking=False)
-        with writing_to(self.path):
-            self.work.mkdir(parents=True, exist_ok=True)
-            try:
-                lock.acquire()
-            except Timeout:
-                raise StorageError(f"another process is training into {self.path}", "Wait for it to end.") from None
+        lock = take_lock(self.path, f"{WORK}/{_LOCK}")
         try:
             yield
         finally:

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow
 import pyarrow.compute
-from filelock import FileLock, Timeout
 
-from jawabu.core.errors import DataError, StorageError, UsageError
+from jawabu.core.errors import DataError, UsageError
 from jawabu.core.executor import Resident, executor
 from jawabu.core.files import is_vacant, writing_to
 from jawabu.core.hashing import digest
+from jawabu.core.locks import take_lock
 from jawabu.retrieval.collection import Collection
 from jawabu.retrieval.store.arrays import write_arrays
 from jawabu.retrieval.store.inversion import Records, segment_arrays
@@ -35,15 +35,10 @@ def claimed(folder: Path) -> Iterator[None]:
     elif not is_vacant(folder) and not (folder / LOCK).exists():
         raise UsageError(f"{folder} exists and is not an index", "Choose a new or empty folder for --out.")
     is_new = not folder.exists()
-    lock = FileLock(folder / LOCK, blocking=False)
-    with writing_to(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise StorageError(f"another process is writing {folder}", "Wait until it has finished.") from None
-        (folder / PARTS).mkdir(exist_ok=True)
+    lock = take_lock(folder, LOCK)
     try:
+        with writing_to(folder):
+            (folder / PARTS).mkdir(exist_ok=True)
         with executor().sharing(folder / PARTS):
             yield
     finally:
