@@ -11,6 +11,7 @@ from tiny_models import save_tiny_model, tiny_model, with_lora
 
 from jawabu.models.local import jobs, plain, shared_generation
 from jawabu.models.local.architectures import SHARING_FAMILIES
+from jawabu.models.local.cpu_kernels import WidenedLinear
 from jawabu.models.local.guesses import as_text, guess
 from jawabu.models.local.model import CheckpointModel, LoadedModel
 from jawabu.models.options import ModelOptions
@@ -171,11 +172,22 @@ def test_a_saved_model_on_the_cpu_kernels(family, adapter, tmp_path):
     assert_same(outputs_of(with_small_steps(local), requests), expected)
 
 
+@pytest.mark.parametrize("rows", [1, 9])
+def test_a_widened_layer_rounds_the_exact_product_once(rows):
+    torch.manual_seed(0)
+    weight, bias, inputs = (torch.randn(shape).bfloat16() for shape in ((2500, 1024), (2500,), (1, rows, 1024)))
+    exact = inputs.double() @ weight.double().T + bias.double()
+    result = WidenedLinear(weight, bias)(inputs)
+    assert result.dtype == torch.bfloat16
+    torch.testing.assert_close(result.double(), exact, rtol=2**-7, atol=0.02)
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
 @pytest.mark.parametrize("family", ["llama", "gpt2", "mt5"])
-def test_the_cpu_kernels_in_bfloat16(family, tmp_path):
+def test_the_cpu_kernels_in_16_bits(family, dtype, tmp_path):
     folder, requests = str(save_tiny_model(tmp_path, family)), score_requests(4)
     fast, slow = (
-        outputs_of(CheckpointModel(folder, ModelOptions(device="cpu", dtype="bfloat16", plain=plain)), requests)
+        outputs_of(CheckpointModel(folder, ModelOptions(device="cpu", dtype=dtype, plain=plain)), requests)
         for plain in (False, True)
     )
     for output, wanted in zip(fast, slow, strict=True):

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from transformers import AttentionInterface
 
+from jawabu.models.local.cpu_kernels import has_instructions_for
 from jawabu.models.local.network import Network
 
 _NAME = "jawabu"
@@ -24,11 +25,13 @@ class Layer:
 
     def attend(self, query: Tensor, seen: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
         """Attention over some of the keys, and the log of their total weight, by which such parts are joined."""
-        key, value = seen
         if query.device.type == "cpu" and not self.softcap:
             flash = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
-            mixed, log_total = flash(query, key, value, attn_mask=mask, scale=self.scaling)
-            return mixed, log_total[..., None]
+            dtype = query.dtype if has_instructions_for(query.dtype) else torch.float32
+            mask = None if mask is None else mask.to(dtype)
+            mixed, log_total = flash(query.to(dtype), *seen.to(dtype), attn_mask=mask, scale=self.scaling)
+            return mixed.to(query.dtype), log_total[..., None]
+        key, value = seen
         scores = (query @ key.mT).float().mul_(self.scaling)
         if self.softcap:
             scores = scores.div_(self.softcap).tanh_().mul_(self.softcap)

@@ -10,6 +10,8 @@ Activation = Literal["none", "swish", "gelu"]
 """By oneDNN's names. `gelu` is the form with tanh."""
 
 _TYPICAL_ROWS = 256
+_WEIGHTS_AT_ONCE = 1 << 20  # in float32 they still fit the processor's cache
+_FEWEST_ROWS_TO_WIDEN = 4
 
 
 class PackedLinear(nn.Module):
@@ -36,6 +38,30 @@ class PackedLinear(nn.Module):
         return result
 
 
+class WidenedLinear(nn.Module):
+    """Keeps its weights in 16 bits, and multiplies a block at a time in float32.
+
+    A CPU with no instructions for the short type is several times slower in it, except for a few rows.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self.weight = weight.detach().contiguous()
+        self.bias = None if bias is None else bias.detach()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if inputs.shape[:-1].numel() < _FEWEST_ROWS_TO_WIDEN:
+            return nn.functional.linear(inputs, self.weight, self.bias)
+        wide, size = inputs.float(), max(1, _WEIGHTS_AT_ONCE // inputs.shape[-1])
+        result = inputs.new_empty(*inputs.shape[:-1], len(self.weight))
+        for start in range(0, len(self.weight), size):
+            block = slice(start, start + size)
+            bias = None if self.bias is None else self.bias[block].float()
+            product = torch.ops.mkldnn._linear_pointwise(wide, self.weight[block].float(), bias, "none", [], "")
+            result[..., block] = product
+        return result
+
+
 class FusedGate(nn.Module):
     def __init__(self, activation: Activation, gate: PackedLinear, up: PackedLinear, down: nn.Module) -> None:
         super().__init__()
@@ -55,6 +81,10 @@ class RmsNorm(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         return unit_rms(inputs, self._epsilon).mul_(self.weight)
+
+
+def has_instructions_for(dtype: torch.dtype) -> bool:
+    return dtype == torch.float32 or (dtype == torch.bfloat16 and torch.cpu._is_avx512_bf16_supported())
 
 
 def has_plain_weights(linears: Iterable[nn.Module]) -> bool:

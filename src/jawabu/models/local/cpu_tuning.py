@@ -6,10 +6,18 @@ from typing import Any
 import torch
 from torch import nn
 
-from jawabu.models.local.cpu_kernels import Activation, FusedGate, PackedLinear, RmsNorm
+from jawabu.models.local.cpu_kernels import (
+    Activation,
+    FusedGate,
+    PackedLinear,
+    RmsNorm,
+    WidenedLinear,
+    has_instructions_for,
+)
 from jawabu.models.local.cross_attention import FoldedCrossAttention, can_fold
 from jawabu.models.local.fused_layer import FusedLayer, can_fuse
 
+_FLOATS = (torch.float32, torch.bfloat16, torch.float16)
 # Classes of these families that compute the same thing.
 _LLAMA_KIND = ("Granite", "Llama", "Mistral", "Qwen2", "Qwen3", "SmolLM3")
 _NORMS = {"T5LayerNorm", "MT5LayerNorm", *(f"{family}RMSNorm" for family in _LLAMA_KIND)}
@@ -46,8 +54,9 @@ def _faster_part(module: Any) -> nn.Module | None:
     if kind in _NORMS and module.weight.dtype == torch.float32:
         return RmsNorm(module.weight, module.variance_epsilon)
     # Quantised layers and weights are subclasses, and stay as they are.
-    if kind in ("Linear", "Conv1D") and type(module.weight) is nn.Parameter and _can_pack(module.weight.dtype):
-        return PackedLinear(module.weight if kind == "Linear" else module.weight.T, module.bias)
+    if kind in ("Linear", "Conv1D") and type(module.weight) is nn.Parameter and module.weight.dtype in _FLOATS:
+        linear = PackedLinear if has_instructions_for(module.weight.dtype) else WidenedLinear
+        return linear(module.weight if kind == "Linear" else module.weight.T, module.bias)
     return None
 
 
@@ -55,7 +64,3 @@ def _activation(function: nn.Module) -> Activation | None:
     if isinstance(function, nn.GELU):
         return "gelu" if function.approximate == "tanh" else None
     return "swish" if type(function).__name__ in ("SiLU", "SiLUActivation") else None
-
-
-def _can_pack(dtype: torch.dtype) -> bool:
-    return dtype == torch.float32 or (dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported())
