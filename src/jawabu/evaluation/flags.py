@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from jawabu.checks.parallel import check_parallel, lined_up
 from jawabu.checks.waivers import WAIVERS, with_waivers
 from jawabu.checks.workers import results_of
 from jawabu.core.errors import JawabuError, StorageError, UsageError
+from jawabu.core.files import atomic_text, home
 from jawabu.core.hashing import digest, file_digest
 from jawabu.core.version import __version__
 from jawabu.data.items import Dataset, Item, RetrievalItem
@@ -20,8 +21,6 @@ from jawabu.data.layout import UNNAMED
 from jawabu.data.sources import Source
 from jawabu.evaluation.records import Flags, Result
 from jawabu.evaluation.settings import PIVOT, Settings
-from jawabu.models.cache import Cache
-from jawabu.models.requests import Output
 from jawabu.text.languages import resolve_code
 
 _REASONS_GIVEN = 3
@@ -47,7 +46,7 @@ class _Job(NamedTuple):
     def key(self) -> str:
         waivers = _folder_of(self.dataset) / WAIVERS
         place = self.language, self.dataset.language, self.dataset.split, waivers.is_file() and file_digest(waivers)
-        return digest(["checks", __version__, place, repr((self.dataset.items, self.items, self.english))])
+        return digest([__version__, place, repr((self.dataset.items, self.items, self.english))])
 
     def errors(self) -> _Errors:
         dataset, rows = self.dataset, {item.row for item in self.items}
@@ -115,16 +114,18 @@ def _errors_of(jobs: Sequence[_Job]) -> list[_Errors]:
 
 
 def _remembered_errors(jobs: Sequence[_Job]) -> list[_Errors]:
-    """Many models are run on the same data. The checks can be made again, so a cache that fails is no error."""
-    keys = [job.key() for job in jobs]
-    known: dict[str, _Errors] = {}
-    with suppress(StorageError), closing(Cache()) as cache:
-        known = {key: dict(json.loads(getattr(output, "text", ""))) for key, output in cache.get(keys).items()}
-    if new := {key: job for key, job in zip(keys, jobs, strict=True) if key not in known}:
-        known |= zip(new, _errors_of(list(new.values())), strict=True)
-        with suppress(StorageError), closing(Cache()) as cache:
-            cache.put({key: Output(text=json.dumps(list(known[key].items()))) for key in new})
-    return [known[key] for key in keys]
+    """Many models are run on the same data. The checks can be made again, so a file that fails is no error."""
+    paths = [home() / "checks" / f"{job.key()}.json" for job in jobs]
+    known: dict[Path, _Errors] = {}
+    for path in paths:
+        with suppress(OSError, ValueError):
+            known[path] = dict(json.loads(path.read_bytes()))
+    new = {path: job for path, job in zip(paths, jobs, strict=True) if path not in known}
+    for path, errors in zip(new, _errors_of(list(new.values())), strict=True):
+        known[path] = errors
+        with suppress(StorageError), atomic_text(path) as file:
+            json.dump(list(errors.items()), file)
+    return [known[path] for path in paths]
 
 
 def _folder_of(dataset: Dataset) -> Path:
