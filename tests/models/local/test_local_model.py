@@ -8,6 +8,8 @@ from commands import choice_file, jawabu_command, write_csv
 from tiny_models import save_tiny_model, tiny_model, tiny_tokenizer
 
 import jawabu
+from jawabu.models.local.checkpoint import find_checkpoint
+from jawabu.models.local.loading import load_weights
 
 
 def evaluate(tmp_path, pair, **options):
@@ -79,6 +81,11 @@ def test_unknown_tokens_get_a_warning(tmp_path):
     data = write_csv(tmp_path / "n.csv", "premise hypothesis label", [("ዛሬ ዝናብ እየዘነበ ነው", "መሬቱ እርጥብ ነው", 0)])
     run = jawabu.evaluate("nli", "hf:google/flan-t5-small", data=data, languages="amh")
     assert any("of amh into unknown tokens" in warning for warning in run.warnings)
+
+
+def test_a_model_will_fetch_no_kernels_from_the_hub(tmp_path):
+    checkpoint = find_checkpoint(str(save_tiny_model(tmp_path / "m")))
+    assert not load_weights(transformers.AutoModelForCausalLM, checkpoint).use_kernels
 
 
 def test_a_downloaded_model_needs_no_network(tmp_path, monkeypatch):

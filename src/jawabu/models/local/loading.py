@@ -85,8 +85,9 @@ def load_model(
 
 def load_weights(loader: Any, checkpoint: Checkpoint, *, new_head: bool = False, unused: str = "\0", **how: Any) -> Any:
     """A transformers model with no random weights, but for a `new_head` and those whose names start with `unused`."""
+    # On a GPU, transformers would otherwise download kernels and run them, and fail with no line.
     model, report = loader.from_pretrained(
-        checkpoint.source, revision=checkpoint.commit, output_loading_info=True, **how
+        checkpoint.source, revision=checkpoint.commit, output_loading_info=True, use_kernels=False, **how
     )
     new = [*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])]
     if new_head:

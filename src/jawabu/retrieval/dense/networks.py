@@ -59,7 +59,7 @@ class SentenceNetwork(Network):
             revision=checkpoint.commit,
             device=self.device,
             trust_remote_code=options.trust_remote_code,
-            model_kwargs={"dtype": side.dtype},
+            model_kwargs={"dtype": side.dtype, "use_kernels": False},
         )
         # A model of static word vectors has none, and no limit.
         self._readers = [module for module in self.model.modules() if hasattr(module, "auto_model")]
