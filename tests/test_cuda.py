@@ -69,7 +69,7 @@ def test_a_model_that_only_partly_fits(tmp_path):
     model, tokenizer = tiny_model("llama")
     places = {f"model.{name}": 0 for name in ("embed_tokens", "layers.0", "norm", "rotary_emb")}
     places |= {"model.layers.1": "cpu", "lm_head": "cpu"}
-    spread = type(model).from_pretrained(save_tiny_model(tmp_path / "model"), device_map=places)
+    spread = type(model).from_pretrained(save_tiny_model(tmp_path / "model"), device_map=places, use_kernels=False)
     requests = [*score_requests(), *generate_requests()]
     assert_same(outputs_of(loaded(spread, tokenizer), requests), outputs_of(loaded(model, tokenizer), requests))
 
