@@ -31,6 +31,7 @@ SAY_B = [
     f"Question: Which gas?\nChoices:\n{LISTING}\nAnswer: B",
     "A. Oxygen - incorrect\nB. Nitrogen - correct\nC. Helium - incorrect", "Of A, B, C and D, I pick B.",
     "The answer is A</think>B", "At 20 °C it is nitrogen.", "Answer: B\nExplanation: A is not the answer.",
+    "B is the incorrect statement.", "A is a classic trap. B fits.", "A can be ruled out, and B remains.",
 ]  # fmt: skip
 
 UNCLEAR = [
@@ -39,7 +40,8 @@ UNCLEAR = [
     "I do not know.",
     "Answer: A gas.", "Is it B?", LISTING, "A: Oxygen\nB: Nitrogen", "Oxygen is common. Nitrogen is common too.",
     "I cannot say that it is B.", "<think>B", "None of these.", "Oxygen is a gas. It may be B or C.",
-    "Made in the U.S.A.",
+    "Made in the U.S.A.", "B is a tempting distractor.", "B is the wrong answer.", "B is an incorrect option.",
+    "B can be ruled out.", "Option B can also be safely eliminated.", "Nitrogen is a common mistake.",
 ]  # fmt: skip
 
 

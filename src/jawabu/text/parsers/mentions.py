@@ -22,8 +22,13 @@ _LIST = rf"(?:{_OR}|,?{_CLOSERS}[ ,،]*(?:«both»|[&,،]){_NAMED})"
 _HEDGE = r"(?:be|an?|the|une?|de|case|of|does|it|always|quite|(?!only)[a-z]{3,12}ly)"
 _DENIAL = r"«negation»|\b(?:no|non-|fails? to|hardly|far from|anything (?:but|except))"
 _DENIED_BEFORE = rf"(?:(?:{_DENIAL})(?: {_HEDGE}){{0,3}}{_NAMED}|«wrong» «answer» «copula» )"
+# Not "B is the incorrect one", which answers a question that asks for the incorrect one.
+_IS_CALLED = (
+    r"(?:«copula» (?:also )?(?:(?:an?|une?) (?:common |classic )?|the (?=«wrong» «answer»))?"
+    r"|(?:can|must|should) (?:also )?be (?:\w+ly )?)"
+)
 _DENIED_AFTER = (
-    rf"{_CLOSERS} ?(?:«negation_after»|(?:«copula» (?:also )?|[-–—:(] ?)«wrong»|"
+    rf"{_CLOSERS} ?(?:«negation_after»|(?:{_IS_CALLED}|[-–—:(] ?)«wrong»|"
     r"(?:«copula» |n'est )?«negation» (?:(?:be|the|la) ){0,2}«right|answer»|: no\.?(?:\n|\Z))"
 )
 _ENDORSED = (
