@@ -111,3 +111,10 @@ def test_a_folder_of_runs_without_the_published_rows(shop):
     assert "GPT-4o" not in own
     assert "2 runs" in own
     assert "XNLI, which is for non-commercial use only" in own
+
+
+def test_the_papers_spread_over_prompts_has_the_marks_of_its_scores(shop):
+    data = write_csv(shop.folder / "pairs.csv", "premise hypothesis label", [("Alei.", "Alali.", "neutral")])
+    run = jawabu.evaluate("afrixnli", "baseline:random", data=data, languages="lin", prompt=["anli", "lai"])
+    spread = shop.lines(shop.from_the_hub(run)).one(section="Prompts", row="GPT-4o", column="spread")
+    assert (spread["value"], spread["marks"]) == ("2.0", "faulty data")

@@ -1,10 +1,11 @@
 """What a report says, as data. The modules in `formats` write it. Every string here is plain text, never markup."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from jawabu.reporting.charts import Chart
+from jawabu.reporting.charts import Chart, ChartRow
+from jawabu.reporting.labels import joined
 from jawabu.reporting.numbers import Mark, Number, marks_of
 
 Value = Number | str | None
@@ -113,6 +114,18 @@ class Document:
 
 def fold(title: str, parts: Sequence[Part]) -> list[Part]:
     return [Fold(title, parts)] if parts else []
+
+
+def chart_rows(table: Table, names: Collection[str]) -> list[ChartRow]:
+    """The rows of a chart of these columns. Their labels have only the details that tell them apart."""
+    details = [row.detail.split(" · ") for row in table.rows]
+    rows = []
+    for row, own in zip(table.rows, details, strict=True):
+        telling = [detail for detail in own if not all(detail in others for others in details)]
+        cells = zip((column.name for column in table.columns), row.values, strict=True)
+        values = {name: value for name, value in cells if name in names and isinstance(value, Number)}
+        rows.append(ChartRow(joined(row.label, *telling), values, row.published))
+    return rows
 
 
 def charts_first(parts: Iterable[Part]) -> list[Part]:

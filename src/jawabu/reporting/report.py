@@ -28,7 +28,6 @@ from jawabu.reporting.sections.languages import by_language
 from jawabu.reporting.sections.leaderboard import leaderboard
 from jawabu.reporting.sections.outcomes import outcomes
 from jawabu.reporting.sections.tokens import tokens
-from jawabu.reporting.sections.translation import translation
 
 _SECTIONS = (
     afrobench,
@@ -42,7 +41,7 @@ _SECTIONS = (
     questions.kinds_of_question,
     by_language,
     gaps,
-    translation,
+    sensitivity.translate_test,
     sensitivity.shots,
     sensitivity.prompts,
     sensitivity.seeds,
