@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from jawabu.reporting.charts import Chart, ChartRow
-from jawabu.reporting.labels import joined
+from jawabu.reporting.labels import joined, telling_details
 from jawabu.reporting.numbers import Mark, Number, marks_of
 
 Value = Number | str | None
@@ -118,13 +118,11 @@ def fold(title: str, parts: Sequence[Part]) -> list[Part]:
 
 def chart_rows(table: Table, names: Collection[str]) -> list[ChartRow]:
     """The rows of a chart of these columns. Their labels have only the details that tell them apart."""
-    details = [row.detail.split(" · ") for row in table.rows]
     rows = []
-    for row, own in zip(table.rows, details, strict=True):
-        telling = [detail for detail in own if not all(detail in others for others in details)]
+    for row, detail in zip(table.rows, telling_details([row.detail.split(" · ") for row in table.rows]), strict=True):
         cells = zip((column.name for column in table.columns), row.values, strict=True)
         values = {name: value for name, value in cells if name in names and isinstance(value, Number)}
-        rows.append(ChartRow(joined(row.label, *telling), values, row.published))
+        rows.append(ChartRow(joined(row.label, detail), values, row.published))
     return rows
 
 

@@ -18,6 +18,11 @@ def joined(*parts: str) -> str:
     return " · ".join(filter(None, parts))
 
 
+def telling_details(details: Sequence[Sequence[str]]) -> list[str]:
+    """For each of several things, those of its details that not all of them have, as one text."""
+    return [joined(*(one for one in own if not all(one in others for others in details))) for own in details]
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

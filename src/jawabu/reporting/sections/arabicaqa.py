@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from jawabu.metrics.reading import METRICS
-from jawabu.reporting.charts import ChartRow, DotChart
-from jawabu.reporting.document import Column, Part, Row, Section, Table
+from jawabu.reporting.charts import DotChart
+from jawabu.reporting.document import Column, Part, Row, Section, Table, chart_rows
 from jawabu.reporting.grouping import grouped
 from jawabu.reporting.labels import joined
 from jawabu.reporting.numbers import Number
@@ -32,7 +32,8 @@ def retrievers(data: ReportData) -> Section:
     as_in_paper = [series for series in data.series(RETRIEVAL_TASK) if series.condition("normalize") == "dpr"]
     for split, own in _by_split(data, as_in_paper):
         tables = _tables(f"Top-k accuracy, {split} split", "Retriever", own, _TOP_K, "top_1", _retriever_setup)
-        parts += [*tables, *map(_chart, tables)]
+        parts += tables
+        parts += (DotChart(title=one.title, axis="% of questions", rows=chart_rows(one, _CHARTED)) for one in tables)
     return Section("retrievers", "ArabicaQA's retrievers", _OF_RETRIEVERS, parts)
 
 
@@ -77,12 +78,3 @@ def _retriever_setup(series: RunSeries) -> str:
     questions = series.condition("questions")
     source = "questions from a file" if questions == "file" else f"{questions} questions"
     return joined(source, "reranked" if series.condition("reranker") else "")
-
-
-def _chart(table: Table) -> DotChart:
-    rows = []
-    for row in table.rows:
-        cells = zip((column.name for column in table.columns), row.values, strict=True)
-        values = {name: one for name, one in cells if name in _CHARTED and isinstance(one, Number)}
-        rows.append(ChartRow(row.label, values, row.published))
-    return DotChart(title=table.title, axis="% of questions", rows=rows)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from jawabu.reporting.charts import ChartRow, LineChart, span_of
 from jawabu.reporting.document import Column, Part, Row, Section, Table, fold
 from jawabu.reporting.grouping import grouped
-from jawabu.reporting.labels import joined, mean_name
+from jawabu.reporting.labels import joined, mean_name, telling_details
 from jawabu.reporting.numbers import Number, inherited_marks, symbols_of
 from jawabu.reporting.results.checkpoints import Checkpoint, checkpoint_named
 from jawabu.reporting.results.report_data import ReportData
@@ -91,19 +91,14 @@ def _curves(points: _Points, names: Sequence[str], languages: Languages) -> _Cur
 
 def _line_names(points: _Points) -> list[str]:
     """Each point's training, with whatever else tells its line from the others."""
-    facts = [_facts(series) for _, series in points]
-    keys = dict.fromkeys(key for own in facts for key in own)
-    varying = [key for key in keys if len({own.get(key) for own in facts}) > 1]
-    return [
-        joined(checkpoint.training, *(own.get(key, "") for key in varying))
-        for (checkpoint, _), own in zip(points, facts, strict=True)
-    ]
+    details = telling_details([_facts(series) for _, series in points])
+    return [joined(checkpoint.training, own) for (checkpoint, _), own in zip(points, details, strict=True)]
 
 
-def _facts(series: RunSeries) -> dict[str, str]:
+def _facts(series: RunSeries) -> list[str]:
     shots, seed = series.variant.shots, series.variant.seed
-    conditions = {key: f"{key} {value}" for key, value in series.conditions.items() if key not in _OF_ONE_CHECKPOINT}
-    return {"shots": f"{shots}-shot", "seed": "" if seed is None else f"seed {seed}"} | conditions
+    conditions = (f"{key} {value}" for key, value in series.conditions.items() if key not in _OF_ONE_CHECKPOINT)
+    return [f"{shots}-shot", "" if seed is None else f"seed {seed}", *conditions]
 
 
 def _table(title: str, unit: str, curves: Mapping[Languages, _Curves]) -> Table:

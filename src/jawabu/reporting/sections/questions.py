@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from jawabu.data.layout import UNNAMED
 from jawabu.evaluation.records import Result, in_usual_order
-from jawabu.reporting.charts import BarChart, ChartRow, DotChart
-from jawabu.reporting.document import Column, Part, Row, Section, Table
+from jawabu.reporting.charts import BarChart, DotChart
+from jawabu.reporting.document import Column, Part, Row, Section, Table, chart_rows
 from jawabu.reporting.labels import joined, language_name
 from jawabu.reporting.numbers import SMALL_SAMPLE, Mark, Number, estimated, result_marks
 from jawabu.reporting.results.descriptions import model_row, setup_text
@@ -27,18 +27,18 @@ _SHARES = ("correct", "missed by reading", "missed by retrieval")
 def misses(data: ReportData) -> Section:
     parts: list[Part] = []
     for task in data.tasks:
-        rows, bars = [], []
+        rows = []
         for series, result, detail in _results(data, task):
             if result.misses:
                 counts = (result.outcomes["correct"], result.misses["reading"], result.misses["retrieval"])
                 marks = series.marks((result.language,))
                 shares = [Number(100 * count / result.n, n=result.n, marks=marks) for count in counts]
                 rows.append(model_row(series, shares, detail))
-                bars.append(ChartRow(joined(series.name, detail), dict(zip(_SHARES, shares, strict=True))))
         if rows:
-            title = f"{task}: % of questions"
-            parts.append(Table(title=title, corner="Reader", columns=list(map(Column, _SHARES)), rows=rows))
-            parts.append(BarChart(title=title, axis="% of questions", rows=bars))
+            table = Table(
+                title=f"{task}: % of questions", corner="Reader", columns=list(map(Column, _SHARES)), rows=rows
+            )
+            parts += table, BarChart(title=table.title, axis="% of questions", rows=chart_rows(table, _SHARES))
     return Section("misses", "Retrieval or reading?", _OF_MISSES, parts)
 
 
@@ -46,16 +46,14 @@ def precision_curves(data: ReportData) -> Section:
     parts: list[Part] = []
     for task in data.tasks:
         for series, result, detail in _results(data, task):
-            rows, dots = [], []
+            rows = []
             for point in result.curve:
-                label = f"{point.answered:.0f}% answered, from {point.threshold:.2f}"
                 precision = estimated(point.precision, round(result.n * point.answered / 100))
-                rows.append(Row(label, [precision]))
-                dots.append(ChartRow(label, {"precision": precision}))
+                rows.append(Row(f"{point.answered:.0f}% answered, from {point.threshold:.2f}", [precision]))
             if rows:
-                title, columns = f"{task}: {joined(series.name, detail)}", [Column("precision")]
-                parts.append(DotChart(title=title, axis="% of the answers that are right", rows=dots, intervals=True))
-                parts.append(Table(title=title, corner="Threshold", columns=columns, rows=rows, size="small"))
+                title, axis = f"{task}: {joined(series.name, detail)}", "% of the answers that are right"
+                table = Table(title=title, corner="Threshold", columns=[Column("precision")], rows=rows, size="small")
+                parts += DotChart(title=title, axis=axis, rows=chart_rows(table, ["precision"]), intervals=True), table
     return Section("precision", "Precision against the share answered", _OF_CURVES, parts)
 
 
