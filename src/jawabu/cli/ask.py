@@ -41,29 +41,15 @@ def ask_command(
     as_json: JsonFlag = False,
 ) -> None:
     """Answer a question from an index, and show the sources."""
+    reader = options.for_python(locals(), "folder", "question", "top_k", "retriever", "where", "rerank", "rerank_depth")
     from jawabu.reporting.terminal.passages import answer_blocks
 
     how = search_options(retriever, where, rerank, rerank_depth)
     index = jawabu.Index.open(folder, device=device, trust_remote_code=trust_remote_code)
-    answerer = jawabu.Answerer(
-        model,
-        prompt=prompt,
-        max_tokens=max_tokens,
-        no_answer_threshold=no_answer_threshold,
-        min_confidence=min_confidence,
-        timeout=timeout,
-        chat=chat,
-        dtype=dtype,
-        device=device,
-        trust_remote_code=trust_remote_code,
-        base_url=base_url,
-        api_key_env=api_key_env,
-        cache=cache,
-    )
-
-    with answerer:
+    with jawabu.Answerer(**reader) as answerer:
         if question is not None:
-            print_result(answerer.ask(index, question, top_k, **how), as_json, answer_blocks)
+            answer = answerer.ask(index, question, top_k, **how)
+            print_result(answer, as_json, answer_blocks(answer))
             return
         index.search("?", 1 if top_k is None else top_k, **how)  # a bad option shows before the first question
         answerer.load()

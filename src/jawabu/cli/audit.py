@@ -1,5 +1,6 @@
 """`jawabu audit`."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 import jawabu
 from jawabu.cli import options
-from jawabu.cli.output import JsonFlag, print_json, show
+from jawabu.cli.output import JsonFlag, print_result
 
 quality = options.in_panel("Translation quality")
 
@@ -42,15 +43,8 @@ def audit_command(
     as_json: JsonFlag = False,
 ) -> None:
     """Find faults in a benchmark's files, translations and splits. Exits with 1 if there are errors."""
-    parameters = options.for_python(locals())
-    del parameters["every"]
-    audit = jawabu.audit(**parameters)
-    if as_json:
-        print_json(audit.to_json())
-    else:
-        from jawabu.reporting.terminal.audit import audit_text
+    audit = jawabu.audit(**options.for_python(locals(), "every"))
+    from jawabu.reporting.terminal.audit import audit_text
 
-        show(audit_text(audit, every))
-        if out:
-            typer.echo(out)
+    print_result(audit, as_json, chain(audit_text(audit, every), [str(out)] if out else []))
     raise typer.Exit(int(bool(audit.errors)))

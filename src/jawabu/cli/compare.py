@@ -18,4 +18,5 @@ def compare_command(
     """Find out which differences between two runs are real."""
     from jawabu.reporting.terminal.comparison import comparison_tables
 
-    print_result(jawabu.compare(first, second, metric=metric), as_json, comparison_tables)
+    comparison = jawabu.compare(first, second, metric=metric)
+    print_result(comparison, as_json, comparison_tables(comparison))

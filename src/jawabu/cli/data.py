@@ -1,5 +1,6 @@
 """`jawabu data`."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 import jawabu
 from jawabu.cli import options
-from jawabu.cli.output import JsonFlag, print_result, print_summary
+from jawabu.cli.output import JsonFlag, print_result
 
 data_commands = typer.Typer(no_args_is_help=True, help="Describe, label, split, convert and repair a data set.")
 
@@ -35,11 +36,11 @@ def stats_command(
     as_json: JsonFlag = False,
 ) -> None:
     """Show counts, labels, lengths, question prefixes, overlap and entity types."""
-    parameters = options.for_python(locals())
+    stats = jawabu.data_stats(**options.for_python(locals()))
     from jawabu.reporting.terminal.data_stats import stats_tables
 
     last_line = f"\n{out}" if out else "\nFor charts, add: --out stats.html"
-    print_result(jawabu.data_stats(**parameters), as_json, lambda stats: [*stats_tables(stats), last_line])
+    print_result(stats, as_json, chain(stats_tables(stats), [last_line]))
 
 
 @data_commands.command("difficulty", no_args_is_help=True)
@@ -59,7 +60,7 @@ def difficulty_command(
     lines = [f"{done.easy:,} easy ({share:.1f}%) and {done.difficult:,} difficult, by {done.index}.", str(done.file)]
     if done.original:
         lines.append(f"The original is kept as {done.original}.")
-    print_summary(done, as_json, lines)
+    print_result(done, as_json, lines)
 
 
 @data_commands.command("split", no_args_is_help=True)
@@ -79,7 +80,7 @@ def split_command(
     """Split a file into train, dev and test, with no article in two of them."""
     done = jawabu.data_split(**options.for_python(locals()))
     total = sum(split.items for split in done.splits)
-    print_summary(
+    print_result(
         done, as_json, [f"{one.file}: {one.items:,} items ({100 * one.items / total:.1f}%)" for one in done.splits]
     )
 
@@ -99,7 +100,7 @@ def convert_command(
 ) -> None:
     """Convert between nested SQuAD and the table formats. Warns of what the new format cannot hold."""
     done = jawabu.data_convert(**options.for_python(locals()))
-    print_summary(done, as_json, [f"{done.file}: {done.items:,} {done.kind} items, as {done.layout}"])
+    print_result(done, as_json, [f"{done.file}: {done.items:,} {done.kind} items, as {done.layout}"])
 
 
 @data_commands.command("repair", no_args_is_help=True)
@@ -123,4 +124,4 @@ def repair_command(
     repair = jawabu.data_repair(**options.for_python(locals()))
     from jawabu.reporting.terminal.repair import repair_text
 
-    print_result(repair, as_json, repair_text)
+    print_result(repair, as_json, repair_text(repair))

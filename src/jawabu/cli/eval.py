@@ -1,14 +1,13 @@
 """`jawabu eval`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 import jawabu
-from jawabu.cli import options
+from jawabu.cli.options import add_flags, given
 from jawabu.cli.output import console, print_result
-from jawabu.cli.signatures import add_flags
 from jawabu.core.errors import ModelError
 from jawabu.tasks.options import OPTIONS
 
@@ -20,17 +19,17 @@ if TYPE_CHECKING:
 
 def eval_command(as_json: bool, **flags: Any) -> None:
     """Evaluate one or more models, or a retriever. Run the same command again to resume it."""
-    given = options.given(**flags)  # the rest may come from --config
-    if len(given.get("model", ())) == 1:
-        given["model"] = given["model"][0]
-    done: Run | DryRun | Runs[Any] = jawabu.evaluate(**given)
-    print_result(done, as_json, _tables)
+    chosen = given(**flags)  # the rest may come from --config
+    if len(chosen.get("model", ())) == 1:
+        chosen["model"] = chosen["model"][0]
+    done: Run | DryRun | Runs[Any] = jawabu.evaluate(**chosen)
+    print_result(done, as_json, _tables(done))
     if isinstance(done, jawabu.Runs) and not done:
         raise ModelError("every model failed", "The warnings above say why.")
     raise typer.Exit(0 if isinstance(done, jawabu.DryRun) or not done.incomplete else 1)
 
 
-def _tables(done: "Run | DryRun | Runs[Any]") -> Iterable["RenderableType"]:
+def _tables(done: "Run | DryRun | Runs[Any]") -> Iterator["RenderableType"]:
     from jawabu.reporting.terminal.afrobench import leaderboard_tables
     from jawabu.reporting.terminal.dry_runs import dry_run_tables
     from jawabu.reporting.terminal.experiment import experiment_dry_run_tables, experiment_tables
@@ -40,13 +39,14 @@ def _tables(done: "Run | DryRun | Runs[Any]") -> Iterable["RenderableType"]:
     width = console().width
     match done:
         case jawabu.DryRun():
-            return dry_run_tables({"model": done})
+            yield from dry_run_tables({"model": done})
         case jawabu.Run():
             tables = leaderboard_tables if done.afrobench else metric_tables if done.of_questions else run_tables
-            return tables(done, width)
+            yield from tables(done, width)
         case [jawabu.DryRun(), *_]:
-            return experiment_dry_run_tables(done)
-    return experiment_tables(done, width) if done else ()
+            yield from experiment_dry_run_tables(done)
+        case [_, *_]:
+            yield from experiment_tables(done, width)
 
 
 add_flags(eval_command, OPTIONS)

@@ -1,10 +1,14 @@
-"""Options that several commands have."""
+"""The flags that several commands have, and those that are made from declared options."""
 
-from collections.abc import Callable
-from typing import Annotated, Any
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING
+from inspect import Parameter, Signature
+from typing import Annotated, Any, cast
 
 import typer
 
+from jawabu.cli.output import JsonFlag
+from jawabu.core.declared import Option
 from jawabu.tasks.options import ANSWERS, HOSTED, ITEMS, LOCAL, OPTIONS, OUTPUT, PROMPTS, SEARCHING
 
 
@@ -59,11 +63,28 @@ Languages = Annotated[
 ]
 
 
+def add_flags(command: Callable[..., None], options: Mapping[str, Option[Any, Any]]) -> None:
+    """Give a command the signature that Typer reads: the first option as its argument, a flag for each other, --json.
+
+    A flag that is not given is None.
+    """
+    parameters: list[Parameter] = []
+    for one in (option for option in options.values() if option.typed_as):
+        flag = in_panel(one.group)(one.help, one.flag, metavar=one.metavar)
+        about = flag if parameters else typer.Argument(metavar=one.metavar, help=one.help)
+        annotation = cast(Any, Annotated)[one.typed_as | None, about]
+        default = Parameter.empty if one.default is MISSING else None
+        parameters.append(Parameter(one.name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default))
+    as_json = Parameter("as_json", Parameter.KEYWORD_ONLY, annotation=JsonFlag, default=False)
+    command.__signature__ = Signature([*parameters, as_json])  # type: ignore[attr-defined]
+    command.__annotations__ = {}
+
+
 def given(**flags: Any) -> dict[str, Any]:
     """The flags that were given. One that was not is None."""
     return {name: value for name, value in flags.items() if value is not None}
 
 
-def for_python(parameters: dict[str, Any]) -> dict[str, Any]:
-    """A command's parameters are those of its Python call, but for --json."""
-    return {name: value for name, value in parameters.items() if name != "as_json"}
+def for_python(parameters: dict[str, Any], *own: str) -> dict[str, Any]:
+    """A command's parameters are those of its Python call, but for --json and any others that it uses itself."""
+    return {name: value for name, value in parameters.items() if name not in ("as_json", *own)}

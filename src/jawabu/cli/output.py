@@ -3,8 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Annotated, Protocol, TypeVar
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Protocol
 
 import typer
 
@@ -18,24 +18,16 @@ class _HasJson(Protocol):
     def to_json(self) -> object: ...
 
 
-_Result = TypeVar("_Result", bound=_HasJson)
-
-
 def print_json(document: object) -> None:
     typer.echo(json.dumps(document, ensure_ascii=False, indent=1))
 
 
-def print_result(result: _Result, as_json: bool, parts: Callable[[_Result], Iterable["RenderableType"]]) -> None:
-    """Print a result as JSON, or else show the text and the tables that `parts` makes of it."""
+def print_result(result: _HasJson, as_json: bool, parts: Iterable["RenderableType"]) -> None:
+    """Print a result as JSON, or else show these texts and tables."""
     if as_json:
         print_json(result.to_json())
     else:
-        show(parts(result))
-
-
-def print_summary(result: _HasJson, as_json: bool, lines: Iterable[str]) -> None:
-    """Print a result as JSON, or else these plain lines."""
-    print_result(result, as_json, lambda _: lines)
+        show(parts)
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from jawabu.cli.options import given
+from jawabu.cli.options import add_flags, given
 from jawabu.cli.output import print_result
-from jawabu.cli.signatures import add_flags
 from jawabu.training.api import train
 from jawabu.training.settings import OPTIONS
 
@@ -14,7 +13,7 @@ def train_command(as_json: bool, **flags: Any) -> None:
     model = train(**given(**flags))
     from jawabu.reporting.terminal.training import training_tables
 
-    print_result(model, as_json, training_tables)
+    print_result(model, as_json, training_tables(model))
 
 
 add_flags(train_command, OPTIONS)

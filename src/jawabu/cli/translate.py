@@ -7,7 +7,7 @@ import typer
 
 import jawabu
 from jawabu.cli import options
-from jawabu.cli.output import JsonFlag, print_summary
+from jawabu.cli.output import JsonFlag, print_result
 
 
 def translate_command(
@@ -36,5 +36,5 @@ def translate_command(
 ) -> None:
     """Write a translated copy of a data set. Run the same command again to resume it."""
     copy = jawabu.translate(**options.for_python(locals()))
-    print_summary(copy, as_json, [f"Translated {copy.items - copy.failed:,} items.", *map(str, copy.files)])
+    print_result(copy, as_json, [f"Translated {copy.items - copy.failed:,} items.", *map(str, copy.files)])
     raise typer.Exit(1 if copy.failed else 0)
