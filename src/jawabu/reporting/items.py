@@ -20,8 +20,7 @@ from jawabu.data.items import LETTERS
 from jawabu.evaluation.selection import REFERENCE_LANGUAGES, reading_order
 from jawabu.reporting.formats.html import Widget, asset, render
 from jawabu.reporting.labels import language_label, possible_outcomes
-from jawabu.reporting.results.cells import CellItems
-from jawabu.reporting.results.item_records import Record
+from jawabu.reporting.results.cells import CellItems, Record
 from jawabu.reporting.results.report_data import ReportData
 from jawabu.text.languages import get_language
 

@@ -1,21 +1,42 @@
 """One result of a run, with what the tables need of its items and its data."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
-from jawabu.evaluation.records import Result
-from jawabu.evaluation.run import Run
+from jawabu.evaluation.records import Cell, Result
+from jawabu.evaluation.run import Run, open_items
 from jawabu.metrics.metric import Metric
 from jawabu.reporting.labels import last_part
 from jawabu.reporting.paper.checksums import Checksums, checksums_of, is_published, published_rows
 from jawabu.reporting.partial_runs import subset_option
-from jawabu.reporting.results.item_records import Record
 
+Record = dict[str, Any]
+"""What `ItemRecord.to_json` gives. A typed record for each item would take most of a report's time."""
+
+_CELL_KEYS = ("task", "language", "setting", "prompt", "shots", "seed")
 _NUMBER = re.compile(r"-?[0-9.]+")
+
+
+def records_by_cell(run: Run) -> Iterator[tuple[Cell, list[Record]]]:
+    """Each stretch of a run's records that belong to one cell."""
+    from pydantic_core import from_json
+
+    def parsed(line: bytes) -> Any:
+        try:
+            return from_json(line)
+        except ValueError:  # a reply may hold half of a surrogate pair, which only the slower parser takes
+            return json.loads(line)
+
+    with open_items(run) as file:
+        for values, records in groupby(map(parsed, file), itemgetter(*_CELL_KEYS)):
+            yield Cell(**dict(zip(_CELL_KEYS, values, strict=True))), list(records)
 
 
 @dataclass(eq=False)

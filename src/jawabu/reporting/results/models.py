@@ -8,8 +8,7 @@ from jawabu.core.errors import DataError
 from jawabu.evaluation.run import Run
 from jawabu.reporting.grouping import grouped
 from jawabu.reporting.labels import USUAL_PROMPTS, joined, last_part, variant_details
-from jawabu.reporting.results.cells import CellItems
-from jawabu.reporting.results.item_records import Record, records_by_cell
+from jawabu.reporting.results.cells import CellItems, Record, records_by_cell
 from jawabu.reporting.results.series import RunSeries
 
 OnRecords = Callable[[CellItems, Sequence[Record]], None]
