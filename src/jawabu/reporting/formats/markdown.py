@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from jawabu.reporting.document import Document, Notes, Table, Value, printed_parts
-from jawabu.reporting.formats.plain import footnote, one_line, row_text, value_text
+from jawabu.reporting.formats.plain import footnote, one_line
 from jawabu.reporting.numbers import Number
 
 # Besides markup: what GitHub would make a link, an emoji or a list of.
@@ -42,13 +42,15 @@ def _table(table: Table) -> Iterator[str]:
     yield _line(map(escape, [table.corner, *(f"{column.group} {column.name}" for column in table.columns)]))
     yield _line(["---", *("---" if table.is_text(index) else "---:" for index in range(len(table.columns)))])
     for row in table.rows:
-        yield _line([escape(row_text(row)), *(_value(value, table) for value in row.values)])
+        label = f"{row.label} ({row.detail})" if row.detail else row.label
+        yield _line([escape(label), *(_value(value, table) for value in row.values)])
 
 
 def _value(value: Value, table: Table) -> str:
-    text = value_text(value, table)
+    if not isinstance(value, Number):
+        return escape(value or "")
     # Nothing in a number can pair up into markup within its cell, and it reads better bare.
-    return text if isinstance(value, Number) else escape(text)
+    return f"{value.text}{value.symbols} {value.interval if table.intervals else ''}".strip()
 
 
 def _line(cells: Iterable[str]) -> str:

@@ -2,8 +2,8 @@
 
 import re
 
-from jawabu.reporting.document import Row, Table, Value
-from jawabu.reporting.numbers import Number, legend
+from jawabu.reporting.document import Table
+from jawabu.reporting.numbers import legend
 
 # Control characters, halves of surrogate pairs, and the overrides that would turn the rest of a line around.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -11,16 +11,6 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-
 
 def one_line(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
-
-
-def value_text(value: Value, table: Table) -> str:
-    if isinstance(value, Number):
-        return f"{value.text}{value.symbols} {value.interval if table.intervals else ''}".strip()
-    return value or ""
-
-
-def row_text(row: Row) -> str:
-    return f"{row.label} ({row.detail})" if row.detail else row.label
 
 
 def footnote(table: Table) -> str:
