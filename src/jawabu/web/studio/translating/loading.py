@@ -1,9 +1,7 @@
 """Loads the items of each task and split, from uploads or from the Hub."""
 
 import re
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import sep
 from pathlib import Path, PurePosixPath
@@ -12,7 +10,7 @@ from typing import NamedTuple
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from jawabu.core.errors import DataError, JawabuError
+from jawabu.core.errors import DataError
 from jawabu.core.files import writing_to
 from jawabu.core.limits import MEGABYTE
 from jawabu.data.files.archives import unpack
@@ -74,9 +72,9 @@ def read_uploads(paths: Sequence[Path], naming: Naming) -> LoadedFiles:
     found = LoadedFiles([], [])
     for path in paths:
         if path.suffix.lower() in _ARCHIVES:
-            with _unpacked(path) as folder:
-                count = len(found.files)
-                _read_tree(folder, naming, found)
+            count = len(found.files)
+            _unpack_in_place(path)
+            _read_tree(path, naming, found)
             if len(found.files) == count:
                 remedy = "Its files must lie as in eng/test.tsv, or TASK/eng/test.tsv."
                 raise DataError.at(path, "it holds no English or French set", remedy)
@@ -91,32 +89,28 @@ def read_uploads(paths: Sequence[Path], naming: Naming) -> LoadedFiles:
     return found
 
 
-@contextmanager
-def _unpacked(archive: Path) -> Iterator[Path]:
-    """Unpack an archive's tables into a folder of its name. An error about one names it as the user knows it."""
-    with tempfile.TemporaryDirectory() as scratch:
-        root, room = Path(scratch, archive.name), limits.MAX_IMPORT_BYTES
-        root.mkdir()
-        for count, source in enumerate(unpack(archive), 1):
-            parts = [part for part in PurePosixPath(source.name).parts[1:] if part != ".."] or [archive.stem]
-            wanted = source.suffix in TABLE_SUFFIXES
-            content = source.stream.read(room + 1)
-            room -= len(content)
-            if room < 0 or count > limits.MAX_IMPORT_FILES or len(parts) > limits.MAX_FOLDER_DEPTH:
-                limit = (
-                    f"{limits.MAX_IMPORT_BYTES // MEGABYTE} MB, {limits.MAX_IMPORT_FILES:,} files "
-                    f"or {limits.MAX_FOLDER_DEPTH} levels of folders"
-                )
-                raise DataError.at(archive, f"it unpacks to over {limit}", "Pack fewer tasks or languages.")
-            if wanted:
-                path = root.joinpath(*parts[:-1], parts[-1][: parts[-1].lower().rindex(source.suffix)] + source.suffix)
-                with writing_to(Path(source.name)):
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(content)
-        try:
-            yield root
-        except JawabuError as error:
-            raise type(error)(error.cause.replace(scratch + sep, ""), error.remedy) from error
+def _unpack_in_place(archive: Path) -> None:
+    """Replace an uploaded archive with a folder of its tables, so that an error names one as the user knows it."""
+    tables, room = {}, limits.MAX_IMPORT_BYTES
+    for count, source in enumerate(unpack(archive), 1):
+        parts = [part for part in PurePosixPath(source.name).parts[1:] if part != ".."] or [archive.stem]
+        content = source.stream.read(room + 1)
+        room -= len(content)
+        if room < 0 or count > limits.MAX_IMPORT_FILES or len(parts) > limits.MAX_FOLDER_DEPTH:
+            limit = (
+                f"{limits.MAX_IMPORT_BYTES // MEGABYTE} MB, {limits.MAX_IMPORT_FILES:,} files "
+                f"or {limits.MAX_FOLDER_DEPTH} levels of folders"
+            )
+            raise DataError.at(archive, f"it unpacks to over {limit}", "Pack fewer tasks or languages.")
+        if source.suffix in TABLE_SUFFIXES:
+            name = parts[-1][: parts[-1].lower().rindex(source.suffix)] + source.suffix
+            tables[archive.joinpath(*parts[:-1], name)] = content
+    archive.unlink()
+    archive.mkdir()
+    for path, content in tables.items():
+        with writing_to(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
 
 
 def _read_tree(folder: Path, naming: Naming, found: LoadedFiles) -> None:
