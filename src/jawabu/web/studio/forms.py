@@ -1,6 +1,5 @@
 """The fields and forms that both workflows build on."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -8,6 +7,7 @@ from django.contrib.auth.models import User
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
+from jawabu.core.errors import JawabuError
 from jawabu.web.studio.limits import MAX_COMMENT_CHARACTERS, MAX_GUIDELINE_CHARACTERS
 from jawabu.web.studio.models import Project
 
@@ -48,8 +48,29 @@ class SettingsForm(forms.Form):
     )
 
 
-class ProjectForm(SettingsForm):
-    """The form for a new project. A workflow's form adds its own fields, and stores them in `set_up`."""
+class FilesForm(forms.Form):
+    """A workflow's form for importing files. Cleaning it reads them, so the slow part holds no lock on the database."""
+
+    project: Project | None = None
+    """The project that gets the files, unless it is a new one."""
+
+    def clean(self) -> None:
+        try:
+            if not self.errors:
+                self.read()
+        except JawabuError as error:
+            raise forms.ValidationError(str(error)) from error
+
+    def read(self) -> None:
+        raise NotImplementedError
+
+    def store(self, project: Project, user: User) -> str:
+        """Store what was read, and give a summary of it."""
+        raise NotImplementedError
+
+
+class ProjectForm(FilesForm, SettingsForm):
+    """The form for a new project. A workflow combines it with its own form for importing files."""
 
     slug = forms.SlugField(
         label=_("Short name"),
@@ -60,9 +81,6 @@ class ProjectForm(SettingsForm):
         required=False,
         max_length=60,
     )
-    field_order: Sequence[str] = ("name", "slug")
-    summary = ""
-    """What `set_up` has to tell, on the project's first page."""
 
     def clean_slug(self) -> str:
         slug = (self.cleaned_data["slug"] or slugify(self.cleaned_data.get("name", ""))[:60]).lower()
@@ -71,6 +89,3 @@ class ProjectForm(SettingsForm):
         if Project.objects.filter(slug=slug).exists():
             raise forms.ValidationError(_("Another project has this short name."))
         return str(slug)
-
-    def set_up(self, project: Project, user: User) -> None:
-        """Store the workflow's fields, in the transaction that creates the project. Read files earlier, in `clean`."""

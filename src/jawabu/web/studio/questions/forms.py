@@ -7,12 +7,11 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from jawabu.core.errors import JawabuError
 from jawabu.data.qa_labels import ANSWER_TYPES
 from jawabu.text.languages import resolve_code
 from jawabu.web.studio import limits
 from jawabu.web.studio.files import Files, on_disk, without_folders
-from jawabu.web.studio.forms import CommentForm, ProjectForm, Text, VersionedForm
+from jawabu.web.studio.forms import CommentForm, FilesForm, ProjectForm, Text, VersionedForm
 from jawabu.web.studio.limits import MAX_COMMENT_CHARACTERS
 from jawabu.web.studio.models import Project
 from jawabu.web.studio.questions.importing import DEFAULT_ARTICLES, Sample, draw_articles, store
@@ -29,7 +28,7 @@ GUIDELINES = _(
 _LARGEST_NUMBER = 2**31 - 1
 
 
-class ImportForm(forms.Form):
+class ImportForm(FilesForm):
     corpus = Files(
         label=_("Articles"),
         help_text=_(
@@ -60,17 +59,19 @@ class ImportForm(forms.Form):
         max_length=30,
     )
 
-    def draw(self, language: str, setup: Setup | None = None) -> Sample:
+    sample: Sample
+
+    def read(self) -> None:
+        setup = self.project.setup if self.project else None
         options = {name: self.cleaned_data[name] for name in ("articles", "per_article", "seed", "encoding")}
         given = {name: value for name, value in options.items() if value}
         with on_disk(self.cleaned_data["corpus"]) as paths:
-            sample = draw_articles(paths, language, setup=setup, **given)
-        sample.notes[:] = [without_folders(note, paths) for note in sample.notes]
-        return sample
+            language = setup.language if setup else self.cleaned_data["language"]
+            self.sample = draw_articles(paths, language, setup=setup, **given) if paths else Sample([], 0, [])
+        self.sample.notes[:] = [without_folders(note, paths) for note in self.sample.notes]
 
-    @property
-    def file_names(self) -> list[str]:
-        return [file.name for file in self.cleaned_data["corpus"]]
+    def store(self, project: Project, user: User) -> str:
+        return store(self.sample, project.setup, user, [file.name for file in self.cleaned_data["corpus"]])
 
 
 class QuestionsProjectForm(ImportForm, ProjectForm):
@@ -82,7 +83,6 @@ class QuestionsProjectForm(ImportForm, ProjectForm):
         max_length=60,
     )
     field_order = ("name", "slug", "language", "corpus", "articles", "per_article", "seed", "encoding")
-    sample: Sample | None = None
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -95,17 +95,9 @@ class QuestionsProjectForm(ImportForm, ProjectForm):
             raise forms.ValidationError(gettext("jawabu does not know this name. Give the language's ISO 639-3 code."))
         return code
 
-    def clean(self) -> None:
-        if not self.errors and self.cleaned_data["corpus"]:
-            try:
-                self.sample = self.draw(self.cleaned_data["language"])
-            except JawabuError as error:
-                self.add_error("corpus", str(error))
-
-    def set_up(self, project: Project, user: User) -> None:
-        setup = Setup.objects.create(project=project, language=self.cleaned_data["language"])
-        if self.sample:
-            self.summary = store(self.sample, setup, user, self.file_names)
+    def store(self, project: Project, user: User) -> str:
+        Setup.objects.create(project=project, language=self.cleaned_data["language"])
+        return super().store(project, user) if self.sample.articles else ""
 
 
 class SetupForm(forms.Form):

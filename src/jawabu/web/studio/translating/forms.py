@@ -9,12 +9,11 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
 from jawabu.checks.item_text import nfc
-from jawabu.core.errors import JawabuError
 from jawabu.text.languages import get_language, resolve_code
 from jawabu.web.studio import limits
 from jawabu.web.studio.errors import cleaned
 from jawabu.web.studio.files import Files, on_disk
-from jawabu.web.studio.forms import ProjectForm, Text
+from jawabu.web.studio.forms import FilesForm, ProjectForm, Text
 from jawabu.web.studio.limits import MAX_COMMENT_CHARACTERS
 from jawabu.web.studio.models import Project
 from jawabu.web.studio.translating import importing, languages, loading, scripts
@@ -26,7 +25,7 @@ _LONGEST_LETTER = 8  # code points: a digraph with its marks
 _LATIN_INPUT = {"dir": "ltr", "autocapitalize": "none", "autocomplete": "off"}
 
 
-class ImportForm(forms.Form):
+class ImportForm(FilesForm):
     sources = Files(
         label=_("Source files"),
         help_text=_("NLI, choice or maths tables, or a zip file of folders such as eng/test.tsv, or of IrokoBench."),
@@ -45,30 +44,23 @@ class ImportForm(forms.Form):
     )
     language = forms.ChoiceField(label=_("Source language"), choices={"": ""} | SOURCE_LANGUAGES, required=False)
 
-    project: Project | None = None
     prepared: importing.Import
 
-    def clean(self) -> None:
-        if self.errors:
-            return
+    def read(self) -> None:
         values = self.cleaned_data
         if bool(values["sources"]) == values["hub"]:
             raise forms.ValidationError(_("Choose either files or the download."))
         naming = loading.Naming(values["task"].lower(), values["split"], values["language"])
-        try:
-            with on_disk(values["sources"]) as paths:
-                found = loading.read_uploads(paths, naming) if paths else loading.read_hub()
-            self.prepared = importing.prepare(found, self.project)
-        except JawabuError as error:
-            raise forms.ValidationError(str(error)) from error
+        with on_disk(values["sources"]) as paths:
+            found = loading.read_uploads(paths, naming) if paths else loading.read_hub()
+        self.prepared = importing.prepare(found, self.project)
+
+    def store(self, project: Project, user: User) -> str:
+        return importing.store(self.prepared, project, user)
 
 
 class NewProjectForm(ImportForm, ProjectForm):
     field_order = ("name", "slug", *ImportForm.base_fields)
-
-    def set_up(self, project: Project, user: User) -> None:
-        importing.store(self.prepared, project, user)
-        self.summary = self.prepared.summary
 
 
 class LanguageForm(forms.Form):

@@ -28,12 +28,6 @@ class Import:
     translations: list[Translation] = field(default_factory=list)
     targets: dict[str, Target] = field(default_factory=dict)
 
-    @property
-    def summary(self) -> str:
-        said = _("Items imported: %(items)d. Errors that the audit finds: %(errors)d. The page Source has the details.")
-        errors = sum(fault.blocks for page in self.originals for fault in faults.loaded(page))
-        return said % {"items": sum(part.size for part in self.parts), "errors": errors}
-
 
 def prepare(found: LoadedFiles, project: Project | None = None) -> Import:
     """Make the pages of an import. The original is English, or else French, and other languages are translations."""
@@ -66,7 +60,8 @@ def prepare(found: LoadedFiles, project: Project | None = None) -> Import:
     return prepared
 
 
-def store(prepared: Import, project: Project, user: User) -> None:
+def store(prepared: Import, project: Project, user: User) -> str:
+    """Store an import, and give a summary of it."""
     languages.lock(project)
     if set(map(str, prepared.parts)).intersection(map(str, Part.objects.filter(project=project))):
         raise RefusedError(_("These files were imported a moment ago."))
@@ -84,6 +79,9 @@ def store(prepared: Import, project: Project, user: User) -> None:
         languages.open_translations(target)
     sizes = ", ".join(f"{part}: {part.size}" for part in prepared.parts)
     project.events.create(actor=user, action="imported", comment=sizes)
+    said = _("Items imported: %(items)d. Errors that the audit finds: %(errors)d. The page Source has the details.")
+    errors = sum(fault.blocks for page in prepared.originals for fault in faults.loaded(page))
+    return said % {"items": sum(part.size for part in prepared.parts), "errors": errors}
 
 
 def _by_place(files: Sequence[SourceFile]) -> dict[tuple[str, str, str], SourceFile]:

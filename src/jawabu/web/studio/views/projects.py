@@ -15,7 +15,7 @@ from jawabu.web.base.middleware import allow_upload
 from jawabu.web.base.rendering import paginate
 from jawabu.web.studio.errors import ConflictError, cleaned, errors_of
 from jawabu.web.studio.files import download
-from jawabu.web.studio.forms import ProjectForm, SettingsForm, VersionedForm
+from jawabu.web.studio.forms import FilesForm, ProjectForm, SettingsForm, VersionedForm
 from jawabu.web.studio.history import describe_events
 from jawabu.web.studio.limits import MAX_UPLOAD_BYTES
 from jawabu.web.studio.members import add_member
@@ -63,10 +63,22 @@ def _create(request: HttpRequest, form: ProjectForm, workflow: str, user: User) 
     )
     project.events.create(actor=user, action="created")
     add_member(project, user, MANAGER.name, "", by=user)
-    form.set_up(project, user)
-    if form.summary:
-        messages.success(request, form.summary)
+    if summary := form.store(project, user):
+        messages.success(request, summary)
     return project
+
+
+def import_more(request: HttpRequest, access: Access, form: FilesForm, next_page: str) -> HttpResponse:
+    """Add the files of a workflow's form to its project."""
+    form.project = access.project
+    form.full_clean()  # reads the files, before the transaction
+
+    def save() -> HttpResponse:
+        cleaned(form)
+        messages.success(request, form.store(access.project, access.user))
+        return redirect(next_page)
+
+    return save_once(request, save)
 
 
 def overview(request: HttpRequest, access: Access) -> HttpResponse:

@@ -11,33 +11,24 @@ from jawabu.web.studio.forms import VersionedForm
 from jawabu.web.studio.questions import queues
 from jawabu.web.studio.questions.actions import draw_sample
 from jawabu.web.studio.questions.forms import ImportForm, SampleForm, SetupForm
-from jawabu.web.studio.questions.importing import store
 from jawabu.web.studio.questions.models import CRITERIA, Question
 from jawabu.web.studio.questions.ratings import current_ratings, rating_table
 from jawabu.web.studio.questions.roles import RATER
 from jawabu.web.studio.routes import render_page
-from jawabu.web.studio.transactions import save_once
+from jawabu.web.studio.views.projects import import_more
 from jawabu.web.studio.workflows import Access
 
 _PAPERS_SAMPLE = 1_000
 
 
 def articles(request: HttpRequest, access: Access) -> HttpResponse:
+    if request.method == "POST":
+        return import_more(request, access, ImportForm(request.POST, request.FILES), access.project.get_absolute_url())
     setup = access.project.setup
-    if request.method == "GET":
-        setup_form = SetupForm(initial={name: getattr(setup, name) for name in SetupForm.base_fields})
-        return render_page(
-            request, access, "questions/articles.html", form=ImportForm(), setup=setup, setup_form=setup_form
-        )
-    form = ImportForm(request.POST, request.FILES)
-    cleaned(form)
-
-    def save() -> HttpResponse:
-        messages.success(request, store(sample, setup, access.user, form.file_names))
-        return redirect(access.project)
-
-    sample = form.draw(setup.language, setup)
-    return save_once(request, save)
+    setup_form = SetupForm(initial={name: getattr(setup, name) for name in SetupForm.base_fields})
+    return render_page(
+        request, access, "questions/articles.html", form=ImportForm(), setup=setup, setup_form=setup_form
+    )
 
 
 def set_up(request: HttpRequest, access: Access) -> HttpResponse:

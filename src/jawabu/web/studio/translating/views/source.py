@@ -18,14 +18,14 @@ from jawabu.web.studio.forms import CommentForm
 from jawabu.web.studio.limits import MAX_SOURCE_CHARACTERS
 from jawabu.web.studio.models import State
 from jawabu.web.studio.routes import render_page
-from jawabu.web.studio.transactions import save_once
-from jawabu.web.studio.translating import faults, importing, source_fixes
+from jawabu.web.studio.translating import faults, source_fixes
 from jawabu.web.studio.translating.forms import ImportForm, typed_texts, typed_waivers
 from jawabu.web.studio.translating.models import SOURCE_LANGUAGES, Flag, Original, Part
 from jawabu.web.studio.translating.pages import Row, page_items, stored_text
 from jawabu.web.studio.translating.views.editors import tell_of_reopened
 from jawabu.web.studio.translating.views.items import search_page
 from jawabu.web.studio.translating.views.lines import Line, faults_at
+from jawabu.web.studio.views import projects
 from jawabu.web.studio.workflows import Access
 
 
@@ -58,17 +58,7 @@ def source(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def import_more(request: HttpRequest, access: Access) -> HttpResponse:
-    form = ImportForm(request.POST, request.FILES)
-    form.project = access.project
-    form.full_clean()  # reads the files, before the transaction
-
-    def save() -> HttpResponse:
-        cleaned(form)
-        importing.store(form.prepared, access.project, access.user)
-        messages.success(request, form.prepared.summary)
-        return redirect(access.url("source"))
-
-    return save_once(request, save)
+    return projects.import_more(request, access, ImportForm(request.POST, request.FILES), access.url("source"))
 
 
 def mend(request: HttpRequest, access: Access, original: int) -> HttpResponse:
