@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import migrations, models
 from django.utils import timezone
 
-from jawabu.web.studio.migrations._fields import (
+from jawabu.web.base.migration_fields import (
     foreign_key,
     primary_key,
     unit_fields,

@@ -1,4 +1,4 @@
-"""The fields that the studio's first migrations share. Databases were made from these, so they never change."""
+"""The fields that the apps' migrations share. Databases were made from these, so they never change."""
 
 from typing import Any
 
