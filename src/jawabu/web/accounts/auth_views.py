@@ -15,10 +15,9 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
-from django.views.generic import FormView
 
 from jawabu.web import limits
-from jawabu.web.accounts.forms import NAME_TAKEN, JoinForm, LoginForm, find_user, name_key, password_help
+from jawabu.web.accounts.forms import NAME_TAKEN, JoinForm, LoginForm, find_user, name_key
 from jawabu.web.accounts.invitations import accept, open_invitations
 from jawabu.web.accounts.models import ResetLink, hashed
 from jawabu.web.accounts.users import open_reset_links
@@ -99,15 +98,7 @@ class StoredResetTokens(PasswordResetTokenGenerator):
         return open_reset_links().filter(user=user, secret_hash=hashed(token or "")).exists()
 
 
-class _NewPasswordPage(FormView[Any]):
-    def get_form(self, form_class: Any = None) -> Any:
-        form = super().get_form(form_class)
-        form.fields["new_password1"].help_text = password_help()
-        form.fields["new_password2"].help_text = ""
-        return form
-
-
-class ResetView(_NewPasswordPage, views.PasswordResetConfirmView):
+class ResetView(views.PasswordResetConfirmView):
     template_name = "accounts/password.html"
     success_url = reverse_lazy("home")
     post_reset_login = True
@@ -125,7 +116,7 @@ class ResetView(_NewPasswordPage, views.PasswordResetConfirmView):
         return super().render_to_response(context, **options) if self.validlink else _dead_link(self.request)
 
 
-class PasswordView(_NewPasswordPage, views.PasswordChangeView):
+class PasswordView(views.PasswordChangeView):
     template_name = "accounts/password.html"
     success_url = reverse_lazy("accounts:account")
 

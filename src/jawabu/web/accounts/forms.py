@@ -6,20 +6,11 @@ import regex
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, SetPasswordMixin, UsernameField
 from django.contrib.auth.models import User
-from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
-
-from jawabu.web.limits import MIN_PASSWORD_CHARACTERS
 
 NAME_TAKEN = _("Somebody has this username already.")
 
 _USERNAME = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]*")
-
-
-def password_help() -> str:
-    return _("At least %(count)d characters. A few words together make a good one.") % {
-        "count": MIN_PASSWORD_CHARACTERS
-    }
 
 
 def name_key(name: str) -> str:
@@ -46,7 +37,7 @@ class LoginForm(AuthenticationForm):
         return user.username if (user := find_user(name)) else name
 
 
-class JoinForm(forms.Form):
+class JoinForm(SetPasswordMixin[User], forms.Form):
     """The form for a new account. Django's own refuses a name with a tone mark or an Arabic vowel."""
 
     username = UsernameField(
@@ -56,11 +47,7 @@ class JoinForm(forms.Form):
         widget=forms.TextInput({"dir": "auto", "autofocus": True}),
     )
     password1, password2 = SetPasswordMixin.create_password_fields(_("Password"), _("The password again"))
-
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self.fields["password1"].help_text = password_help()
-        self.fields["password2"].help_text = ""
+    error_messages = {"password_mismatch": _("The two passwords differ.")}
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
@@ -70,20 +57,13 @@ class JoinForm(forms.Form):
             raise forms.ValidationError(NAME_TAKEN)
         return name
 
-    def clean_password1(self) -> str:
-        password: str = self.cleaned_data["password1"]
-        validate_password(password, User(username=self.cleaned_data.get("username", "")))
-        return password
-
-    def clean_password2(self) -> None:
-        if self.cleaned_data["password2"] != self.data.get("password1"):
-            raise forms.ValidationError(_("The two passwords differ."))
+    def clean(self) -> None:
+        self.validate_passwords()
+        self.validate_password_for_user(User(username=self.cleaned_data.get("username", "")), "password1")
 
     def new_user(self) -> User:
         """Give the account that the form describes, not yet saved."""
-        user = User(username=self.cleaned_data["username"])
-        user.set_password(self.cleaned_data["password1"])
-        return user
+        return self.set_password_and_save(User(username=self.cleaned_data["username"]), commit=False)
 
 
 class InviteForm(forms.Form):
