@@ -22,7 +22,7 @@ from jawabu.web.accounts.invitations import accept, open_invitations
 from jawabu.web.accounts.models import ResetLink, hashed
 from jawabu.web.accounts.users import open_reset_links
 from jawabu.web.base.errors import error_response
-from jawabu.web.base.throttling import RateLimit, client_address
+from jawabu.web.base.throttling import RateLimit, TooManyRequestsError, client_address
 
 
 class LoginThrottle:
@@ -38,14 +38,19 @@ class LoginThrottle:
             )
         )
 
-    def take(self, request: HttpRequest, name: str) -> float:
+    def take(self, request: HttpRequest, name: str) -> None:
         counters = self._counters(request, name)
         for place, (limit, key) in enumerate(counters):
             if wait := limit.take(key):
                 for earlier, its_key in counters[:place]:
                     earlier.refund(its_key)
-                return wait
-        return 0
+                minutes = ceil(wait / 60)
+                message = ngettext(
+                    "Too many wrong passwords. Try again in %(count)d minute.",
+                    "Too many wrong passwords. Try again in %(count)d minutes.",
+                    minutes,
+                )
+                raise TooManyRequestsError(wait, message % {"count": minutes})
 
     def succeeded(self, request: HttpRequest, name: str) -> None:
         for limit, key in self._counters(request, name):
@@ -61,26 +66,13 @@ class LoginThrottle:
 throttle = LoginThrottle()
 
 
-def _too_many_attempts(request: HttpRequest, seconds: float) -> HttpResponse:
-    count = ceil(seconds / 60)
-    message = ngettext(
-        "Too many wrong passwords. Try again in %(count)d minute.",
-        "Too many wrong passwords. Try again in %(count)d minutes.",
-        count,
-    )
-    response = error_response(request, 429, message % {"count": count})
-    response["Retry-After"] = ceil(seconds)
-    return response
-
-
 class LoginView(views.LoginView):
     template_name = "accounts/login.html"
     form_class = LoginForm
 
     def post(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
         name = request.POST.get("username", "").strip()[:200]
-        if wait := throttle.take(request, name):
-            return _too_many_attempts(request, wait)
+        throttle.take(request, name)
         form = self.get_form()
         if not form.is_valid():
             return self.form_invalid(form)
@@ -122,8 +114,7 @@ class PasswordView(views.PasswordChangeView):
 
     def post(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
         name = request.user.get_username()
-        if wait := throttle.take(request, name):
-            return _too_many_attempts(request, wait)
+        throttle.take(request, name)
         form = self.get_form()
         if not form.has_error("old_password"):
             throttle.succeeded(request, name)

@@ -20,8 +20,7 @@ from jawabu.core.version import __version__
 from jawabu.web.accounts.middleware import bearer_secret
 from jawabu.web.ask.schemas import Answer, Asked, Found, Health, Problem, Question
 from jawabu.web.ask.views import explain_error, question_too_long
-from jawabu.web.base.errors import error_response, too_many_requests
-from jawabu.web.base.throttling import TooManyRequestsError
+from jawabu.web.base.errors import error_response
 
 if TYPE_CHECKING:
     from jawabu.web.ask.service import AskService
@@ -71,11 +70,6 @@ def health(request: HttpRequest) -> HttpResponse:
 @api.exception_handler(JawabuError)
 def _failed(request: HttpRequest, error: JawabuError) -> HttpResponse:
     return error_response(request, *explain_error(request, error))
-
-
-@api.exception_handler(TooManyRequestsError)
-def _too_many(request: HttpRequest, error: TooManyRequestsError) -> HttpResponse:
-    return too_many_requests(request, error.seconds)
 
 
 @api.exception_handler(ValidationError)

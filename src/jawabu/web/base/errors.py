@@ -1,12 +1,9 @@
 """Error responses, as a page for a person and as JSON for a program."""
 
-from math import ceil
-
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 
 def wants_json(request: HttpRequest) -> bool:
@@ -19,18 +16,6 @@ def error_response(request: HttpRequest, status: int, message: str) -> HttpRespo
     titles = {403: _("Not allowed"), 404: _("Not found"), 413: _("Too large"), 429: _("Please wait")}
     context = {"title": titles.get(status, _("That did not work")), "message": message}
     return render(request, "base/error.html", context, status=status)
-
-
-def too_many_requests(request: HttpRequest, seconds: float) -> HttpResponse:
-    count = ceil(seconds)
-    message = ngettext(
-        "Too many requests. Try again in %(count)d second.",
-        "Too many requests. Try again in %(count)d seconds.",
-        count,
-    )
-    response = error_response(request, 429, message % {"count": count})
-    response["Retry-After"] = count
-    return response
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -12,9 +12,10 @@ from django.urls import is_valid_path
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.encoding import escape_uri_path
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from jawabu.core.limits import MEGABYTE
-from jawabu.web.base.errors import error_response, too_many_requests, wants_json
+from jawabu.web.base.errors import error_response, wants_json
 from jawabu.web.base.throttling import TooManyRequestsError
 from jawabu.web.limits import MAX_REQUEST_BYTES
 
@@ -81,7 +82,16 @@ def upload_bytes(view: object) -> int:
 
 class LimitsMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        return too_many_requests(request, exception.seconds) if isinstance(exception, TooManyRequestsError) else None
+        if not isinstance(exception, TooManyRequestsError):
+            return None
+        usual = ngettext(
+            "Too many requests. Try again in %(count)d second.",
+            "Too many requests. Try again in %(count)d seconds.",
+            exception.seconds,
+        )
+        response = error_response(request, 429, exception.message or usual % {"count": exception.seconds})
+        response["Retry-After"] = exception.seconds
+        return response
 
     def process_view(self, request: HttpRequest, view: object, *arguments: object) -> HttpResponse | None:
         if int(request.META.get("CONTENT_LENGTH") or 0) <= upload_bytes(view) + MAX_REQUEST_BYTES:

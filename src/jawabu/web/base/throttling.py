@@ -6,6 +6,7 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from ipaddress import IPv6Network
+from math import ceil
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -16,10 +17,10 @@ _RETRY_AFTER_SECONDS = 5
 
 
 class TooManyRequestsError(Exception):
-    """The middleware turns this error into a 429 response."""
+    """The middleware turns this error into a 429 response. Without a `message`, that names the seconds to wait."""
 
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
+    def __init__(self, seconds: float, message: str = "") -> None:
+        self.seconds, self.message = ceil(seconds), message
 
 
 class ConcurrencyLimit:
