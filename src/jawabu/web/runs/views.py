@@ -61,7 +61,7 @@ def report(request: HttpRequest) -> HttpResponse:
             request, runs, _("Choose from 1 to %(count)d runs.") % {"count": limits.MAX_RUNS_IN_REPORT}
         )
     try:
-        content = reports.report_bytes(runs, suffix, items="items" in request.GET)
+        content = reports.report_bytes(tuple(runs), suffix, items="items" in request.GET)
     except JawabuError as error:
         return error_response(request, 409, settings.JAWABU_RUNS.without_root(error))
     if "download" not in request.GET:
