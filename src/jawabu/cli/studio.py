@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import jawabu
 from jawabu.cli import options
 from jawabu.cli.output import show
 
@@ -21,9 +22,8 @@ def demo_command() -> None:
     """Create two small sample projects, with an account for each role."""
     from jawabu.reporting.terminal.tables import plain_table
     from jawabu.web.address import remembered_url
-    from jawabu.web.studio.api import studio_demo
 
-    rows = [(login.name, login.password, ", ".join(login.projects)) for login in studio_demo()]
+    rows = [(login.name, login.password, ", ".join(login.projects)) for login in jawabu.studio_demo()]
     show(
         [
             "The sample projects are ready. A model wrote their items.",
@@ -44,11 +44,10 @@ def import_command(
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="For files that are not UTF-8.")] = None,
 ) -> None:
     """Draw articles from a corpus that is too large to upload."""
-    from jawabu.web.studio.api import studio_import
-
-    typer.echo(
-        studio_import(project, *corpus, articles=articles, per_article=per_article, seed=seed, encoding=encoding)
+    summary = jawabu.studio_import(
+        project, *corpus, articles=articles, per_article=per_article, seed=seed, encoding=encoding
     )
+    typer.echo(summary)
 
 
 @studio_commands.command("export", no_args_is_help=True)
@@ -58,9 +57,7 @@ def export_command(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write a project's accepted items, with a data card."""
-    from jawabu.web.studio.api import studio_export
-
-    typer.echo("\n".join(map(str, studio_export(project, out=out, overwrite=overwrite))))
+    typer.echo("\n".join(map(str, jawabu.studio_export(project, out=out, overwrite=overwrite))))
 
 
 @studio_commands.command("backup", no_args_is_help=True)
@@ -69,17 +66,13 @@ def backup_command(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write all accounts and projects to one file, even while the server runs."""
-    from jawabu.web.studio.api import studio_backup
-
-    typer.echo(f"Wrote {file}. {_described(studio_backup(file, overwrite=overwrite))}")
+    typer.echo(f"Wrote {file}. {_described(jawabu.studio_backup(file, overwrite=overwrite))}")
 
 
 @studio_commands.command("restore", no_args_is_help=True)
 def restore_command(file: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")]) -> None:
     """Replace all accounts and projects with a backup's. What was there is kept in another file."""
-    from jawabu.web.studio.api import studio_restore
-
-    contents = studio_restore(file)
+    contents = jawabu.studio_restore(file)
     typer.echo(f"Restored {file}. {_described(contents)} Everyone has to log in again.")
     if contents.replaced:
         typer.echo(f"The earlier data is kept in {contents.replaced}")

@@ -69,6 +69,7 @@ def serve(
     from django.core.management import call_command
     from django.urls import reverse
 
+    from jawabu.web.ask.service import AskService
     from jawabu.web.http_server import bind, create_http_server
     from jawabu.web.runs.folder import RunsFolder
 
@@ -78,8 +79,6 @@ def serve(
         address = Address(host, listening.getsockname()[1], public_url)
         service = None
         if folder := optional_path(index):
-            from jawabu.web.ask.service import AskService
-
             service = AskService(
                 per_minute=questions_per_minute,
                 folder=folder,

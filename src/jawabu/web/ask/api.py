@@ -1,7 +1,7 @@
 """The JSON API."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
@@ -19,11 +19,9 @@ from jawabu.core.limits import MAX_QUESTION_CHARACTERS
 from jawabu.core.version import __version__
 from jawabu.web.accounts.middleware import bearer_secret
 from jawabu.web.ask.schemas import Answer, Asked, Found, Health, Problem, Question
+from jawabu.web.ask.service import AskService
 from jawabu.web.ask.views import explain_error, question_too_long
 from jawabu.web.base.errors import error_response
-
-if TYPE_CHECKING:
-    from jawabu.web.ask.service import AskService
 
 ERRORS = {
     400: "The body is not JSON.",
@@ -88,7 +86,7 @@ def api_urls() -> tuple[list[Any], str, str]:
     return routes, app, namespace
 
 
-def _service(request: HttpRequest, body: Question) -> "AskService":
+def _service(request: HttpRequest, body: Question) -> AskService:
     _refuse_other_sites(request)
     if len(body.question) > MAX_QUESTION_CHARACTERS:
         raise HttpError(413, question_too_long())

@@ -1,13 +1,11 @@
 """The fields of an index's passages, by which the page offers to filter."""
 
 import json
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from jawabu.retrieval.store.collection import Collection
-
+from jawabu.retrieval.store.collection import Collection
 
 _SAMPLE = 100_000  # passages
 _MOST_FIELDS = 30
@@ -23,7 +21,7 @@ class Fields(NamedTuple):
     """The fields that hold several values for a passage, in lower case."""
 
 
-def fields_of(collection: "Collection") -> Fields:
+def fields_of(collection: Collection) -> Fields:
     step = collection.size // _SAMPLE + 1
     seen: dict[str, set[str]] = {}
     lists = set()

@@ -1,7 +1,7 @@
 """Marking an answer right or wrong, and exporting the marks as questions for `eval` and `train retriever`."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -16,11 +16,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from jawabu.core.hashing import digest
 from jawabu.core.limits import MAX_QUESTION_CHARACTERS
+from jawabu.retrieval.index import Index
 from jawabu.web.ask.models import Mark
 from jawabu.web.base.errors import error_response
-
-if TYPE_CHECKING:
-    from jawabu.retrieval.index import Index
 
 
 class MarkForm(forms.Form):
@@ -37,7 +35,7 @@ class MarkForm(forms.Form):
     """The query string of the page to go back to."""
 
 
-def mark_of(request: HttpRequest, index: "Index", question: str) -> Mark | None:
+def mark_of(request: HttpRequest, index: Index, question: str) -> Mark | None:
     return Mark.objects.filter(key=_key(request, index, question)).first()
 
 
@@ -107,12 +105,12 @@ def _as_question(row: Mark) -> dict[str, Any]:
     }
 
 
-def _index() -> "Index":
+def _index() -> Index:
     if settings.JAWABU_ASK_SERVICE is None:
         raise Http404
     index: Index = settings.JAWABU_ASK_SERVICE.current().index
     return index
 
 
-def _key(request: HttpRequest, index: "Index", question: str) -> str:
+def _key(request: HttpRequest, index: Index, question: str) -> str:
     return digest([str(index.path.resolve()), request.user.pk, question.split()])

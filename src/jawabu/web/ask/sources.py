@@ -4,16 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
 
+from jawabu.retrieval.index import Index
 from jawabu.web.ask.fields import can_filter, is_short, texts_of
 from jawabu.web.limits import SHOWN_PASSAGE_CHARACTERS
-
-if TYPE_CHECKING:
-    from jawabu.retrieval.index import Index
 
 Range = tuple[int, int]
 
@@ -40,7 +38,7 @@ class Source:
     fields: list[Field]
 
 
-def sources_of(answer: dict[str, Any], index: "Index") -> Iterator[Source]:
+def sources_of(answer: dict[str, Any], index: Index) -> Iterator[Source]:
     """Give the passages of an answer, which is in its JSON form, for the page."""
     analyzer, words = index.lexicon.analyzer, " ".join([answer["question"], *answer["corrections"].values()])
     for rank, passage in enumerate(answer["passages"], 1):

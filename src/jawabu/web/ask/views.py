@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -13,6 +13,8 @@ from django.views.decorators.http import require_safe
 
 from jawabu.core.errors import JawabuError, UsageError
 from jawabu.core.limits import MAX_QUESTION_CHARACTERS
+from jawabu.retrieval.filters import ALSO_EQUAL, Condition, parse_conditions
+from jawabu.retrieval.index import Index
 from jawabu.text.languages import get_language
 from jawabu.web.ask.marks import mark_of
 from jawabu.web.ask.models import Mark
@@ -20,10 +22,6 @@ from jawabu.web.ask.sources import sources_of
 from jawabu.web.base.errors import error_response
 from jawabu.web.base.throttling import FifoLock
 from jawabu.web.limits import MAX_CONDITION_CHARACTERS, MAX_CONDITIONS, SEARCH_PATIENCE_SECONDS
-
-if TYPE_CHECKING:
-    from jawabu.retrieval.filters import Condition
-    from jawabu.retrieval.index import Index
 
 _SIGNS = {
     "=": gettext_lazy("is"),
@@ -81,7 +79,7 @@ def ask_page(request: HttpRequest) -> HttpResponse:
         return render(request, "ask/ask.html", context | _shown(request, answer, snapshot.index), status=status)
 
 
-def _shown(request: HttpRequest, answer: dict[str, Any], index: "Index") -> dict[str, Any]:
+def _shown(request: HttpRequest, answer: dict[str, Any], index: Index) -> dict[str, Any]:
     shown = answer["answer"] or answer["closest"] or ""
     spans = answer["spans"] if answer["answer"] else answer["closest_spans"]
     sources, mark = list(sources_of(answer, index)), mark_of(request, index, answer["question"])
@@ -100,10 +98,8 @@ def _shown(request: HttpRequest, answer: dict[str, Any], index: "Index") -> dict
     }
 
 
-def _narrowing(conditions: list[str], lists: set[str]) -> list["Condition"]:
+def _narrowing(conditions: list[str], lists: set[str]) -> list[Condition]:
     """Parse the conditions. Two values of a field are alternatives, unless a passage can have both."""
-    from jawabu.retrieval.filters import ALSO_EQUAL, parse_conditions
-
     parsed = parse_conditions(conditions)
     return [replace(one, sign=ALSO_EQUAL) if one.sign == "=" and one.field in lists else one for one in parsed]
 

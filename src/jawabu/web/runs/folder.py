@@ -4,14 +4,10 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jawabu.core.errors import JawabuError
-from jawabu.evaluation.run import ITEMS, SUMMARY
+from jawabu.evaluation.run import ITEMS, SUMMARY, Run, load_run
 from jawabu.reporting.folders import find_runs
-
-if TYPE_CHECKING:
-    from jawabu.evaluation.run import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +15,7 @@ class ListedRun:
     name: str
     """Its path below the folder."""
     stamp: tuple[int, ...]
-    run: "Run | None"
+    run: Run | None
     problem: str = ""
 
     @property
@@ -45,8 +41,6 @@ class RunsFolder:
         return _printable(str(message).replace(f"{self._root}{os.sep}", "").replace(str(self._root), self._root.name))
 
     def _load(self, folder: Path, problem: str) -> ListedRun:
-        from jawabu.evaluation.run import load_run
-
         name = _printable(folder.relative_to(self._root).as_posix())
         if problem:
             return ListedRun(name, (), None, problem)
