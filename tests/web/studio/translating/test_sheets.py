@@ -12,7 +12,7 @@ from openpyxl import load_workbook
 from jawabu.checks.item_text import nfc
 from jawabu.web.studio import limits
 from jawabu.web.studio.models import Event
-from jawabu.web.studio.translating import sheet_files
+from jawabu.web.studio.translating import sheet_uploads
 from jawabu.web.studio.translating.models import Translation
 
 ID, SOURCE, TRANSLATION, NOTE, NO_CHANGE, FILE = 0, 1, 2, 4, 5, 7
@@ -119,7 +119,7 @@ def test_a_wrong_file_is_refused_whole(bench, monkeypatch):
         assert said in bench.said(bench.translator.save(bench.url("upload", "fon"), sheet=bench.file(name, content)))
     large = bench.file("x.xlsx", bytes(limits.MAX_SHEET_BYTES + 1))
     assert "10 MB" in bench.said(bench.translator.save(bench.url("upload", "fon"), sheet=large))
-    monkeypatch.setattr(sheet_files, "MAX_SHEET_PAGES", 2)
+    monkeypatch.setattr(sheet_uploads, "MAX_SHEET_PAGES", 2)
     assert "it has over 2 pages" in send(bench, book)
     assert not Translation.objects.exclude(state="open").exists()
 

@@ -1,24 +1,38 @@
-"""Hands in the pages of a filled spreadsheet. Only the texts that were edited in it change."""
+"""Reads and hands in the pages of a filled spreadsheet. Only the texts that were edited in it change."""
 
-from dataclasses import dataclass, field
+import codecs
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from jawabu.checks.item_text import tidy, words
-from jawabu.data.tables import Row
+from jawabu.core.errors import DataError
+from jawabu.data.tables import Row, read_table
 from jawabu.data.tables.cells import CellError, cell_text, cell_whole_number
 from jawabu.web.studio.errors import RefusedError
-from jawabu.web.studio.limits import MAX_TRANSLATION_CHARACTERS
+from jawabu.web.studio.files import check_lines
+from jawabu.web.studio.limits import MAX_SHEET_PAGES, MAX_TRANSLATION_CHARACTERS
 from jawabu.web.studio.models import Event, State
 from jawabu.web.studio.transactions import write_transaction
 from jawabu.web.studio.translating import actions
 from jawabu.web.studio.translating.models import Target, Translation
 from jawabu.web.studio.translating.pages import Texts, stored_text
 from jawabu.web.studio.translating.queues import translations
-from jawabu.web.studio.translating.sheet_files import Columns, Sheet
+from jawabu.web.studio.translating.sheets import UNICODE_MARK
 from jawabu.web.studio.translating.source_texts import Sources, first_draft, sources_of
 from jawabu.web.studio.workflows import Access
+
+_REQUIRED, _OPTIONAL = ("id", "translation", "version"), ("source", "no change", "file")
+_REMEDY = "Upload the file that you downloaded here, with its columns as they were."
+_UNICODE_STARTS = (b"PK\x03\x04", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class Sheet(NamedTuple):
+    pages: dict[int, list[tuple[str, Row]]]
+    """For each translation, its rows with their keys."""
+    strays: list[Row]
 
 
 class Remark(NamedTuple):
@@ -57,6 +71,50 @@ class _Filled(NamedTuple):
     needs_no_change: bool
 
 
+def read(access: Access, target: Target, path: Path) -> Sheet:
+    """Read a file, and match its rows with the project's pages by their ids."""
+    known, sheet = dict(access.units(Translation).values_list("original__name", "pk")), Sheet({}, [])
+    for row in _rows(path):
+        language, _slash, rest = str(row.cells["id"]).strip().partition("/")
+        name, _slash, key = rest.rpartition("/")
+        if language == target.language and name in known:
+            sheet.pages.setdefault(known[name], []).append((key, row))
+        elif row.has("translation"):
+            sheet.strays.append(row)
+    if not sheet.pages:
+        raise DataError.at(path, f"none of its ids is one of {target.name} in this project", _REMEDY)
+    if len(sheet.pages) > MAX_SHEET_PAGES:
+        raise DataError.at(path, f"it has over {MAX_SHEET_PAGES:,} pages", "Upload each spreadsheet by itself.")
+    return sheet
+
+
+def _rows(path: Path) -> list[Row]:
+    """Give a file's rows with all the columns of a download, under the names that they had there."""
+    check_lines(path)
+    content = path.read_bytes()
+    if content.startswith(_UNICODE_STARTS) or content.decode(errors="ignore").encode() == content:
+        table = read_table(path, [*_REQUIRED, *_OPTIONAL])
+        columns = {name: table.require(name, remedy=_REMEDY) for name in _REQUIRED}
+        columns |= {name: table.find(name) or name for name in _OPTIONAL}
+        rows = [replace(row, cells={name: row.cells.get(own) for name, own in columns.items()}) for row in table.rows]
+        if not _has_lost_letters(rows, is_ascii=content.isascii()):
+            return rows
+    raise RefusedError(
+        _("%(file)s was saved in an encoding that loses letters, such as ANSI, so nothing was taken from it.")
+        % {"file": path.name},
+        _("Go back to your xlsx file. Upload that, or save it as CSV UTF-8."),
+    )
+
+
+def _has_lost_letters(rows: list[Row], *, is_ascii: bool) -> bool:
+    """Tell whether a file was saved as ANSI, which turns letters into "?" and may leave valid ASCII."""
+    if marks := {str(row.cells["file"] or "").strip()[:1] for row in rows} - {""}:
+        return marks != {UNICODE_MARK}
+    return is_ascii and any(
+        str(row.cells["translation"]).count("?") > str(row.cells["source"]).count("?") for row in rows
+    )
+
+
 def hand_in(access: Access, target: Target, sheet: Sheet) -> Report:
     """Save each page by itself, so that a bad row costs no other and nobody waits, and give a report."""
     report = Report(refused=[Remark(row.place, _("No text of this language has this id.")) for row in sheet.strays])
@@ -65,7 +123,7 @@ def hand_in(access: Access, target: Target, sheet: Sheet) -> Report:
         rows = sheet.pages[page.pk]
         place = f"{rows[0][1].place} · {page.original}"
         try:
-            filled, blank = _read(rows, sheet.columns, sources), first_draft(Translation(), sources.main)
+            filled, blank = _filled(rows, sources), first_draft(Translation(), sources.main)
             if not all(blank.values()) and all(text in ("", blank[key]) for key, text in filled.texts.items()):
                 report.empty += page.size
             elif texts := _new_texts(page, filled, sources):
@@ -83,26 +141,26 @@ def hand_in(access: Access, target: Target, sheet: Sheet) -> Report:
     return report
 
 
-def _read(rows: list[tuple[str, Row]], columns: Columns, sources: Sources) -> _Filled:
+def _filled(rows: list[tuple[str, Row]], sources: Sources) -> _Filled:
     wanted = [(key, row) for key, row in rows if key in sources.main.texts]
     texts = dict.fromkeys((key for key, _row in wanted), "")
     for key, row in wanted:
-        text = stored_text(_cell(row, columns.translation))
+        text = stored_text(_cell(row, "translation"))
         if text and texts[key] not in ("", text):
             raise _FileError(_("Two rows have this id, with different translations."))
         texts[key] = text or texts[key]
-    versions = {cell_whole_number(_cell(row, columns.version)) for _key, row in rows}
+    versions = {cell_whole_number(_cell(row, "version")) for _key, row in rows}
     version = versions.pop()
     if versions or not version:
         raise _FileError(_("Its cell in the column “version” was changed."))
-    shown = [(key, _cell(row, columns.source)) for key, row in wanted]
-    marked = any(row.has(columns.no_change) for _key, row in rows)
-    return _Filled(texts, shown, version, max(_cell(row, columns.file) for _key, row in rows).strip(), marked)
+    shown = [(key, _cell(row, "source")) for key, row in wanted]
+    marked = any(row.has("no change") for _key, row in rows)
+    return _Filled(texts, shown, version, max(_cell(row, "file") for _key, row in rows).strip(), marked)
 
 
-def _cell(row: Row, column: str | None) -> str:
+def _cell(row: Row, column: str) -> str:
     try:
-        return cell_text(row.cells[column]) if column and row.has(column) else ""
+        return cell_text(row.cells[column]) if row.has(column) else ""
     except CellError as error:
         raise _FileError(f"In {row.place}, the {column} {error.cause}. {error.remedy}") from None
 
@@ -113,7 +171,8 @@ def _new_texts(page: Translation, filled: _Filled, sources: Sources) -> dict[str
     if filled.version != page.version:
         later = list(Event.objects.filter(kind=page.kind(), unit_id=page.pk, version__gt=filled.version).order_by("pk"))
     downloaded = next((event.changes["texts"][0] for event in later if "texts" in event.changes), page.texts)
-    brought = page.upload if (page.upload.get("sheet"), page.upload.get("file", "")) == _origin(filled) else {}
+    is_same_file = (page.upload.get("sheet"), page.upload.get("file", "")) == (filled.version, filled.file)
+    brought = page.upload if is_same_file else {}
     seen, now = downloaded | brought.get("texts", {}), page.original.wanted(page.texts)
     edits = {key: text for key, text in filled.texts.items() if text not in (seen.get(key, ""), now[key])}
     if not filled.file:  # it may be another file than the one that changed the page
@@ -130,10 +189,6 @@ def _new_texts(page: Translation, filled: _Filled, sources: Sources) -> dict[str
         raise RefusedError(_("Its source has changed since this file was downloaded."))
     _check_complete(page, now | edits, filled, sources)
     return now | edits
-
-
-def _origin(filled: _Filled) -> tuple[int, str]:
-    return filled.version, filled.file
 
 
 def _shows_source(filled: _Filled, sources: Sources) -> bool:

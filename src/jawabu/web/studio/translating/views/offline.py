@@ -12,7 +12,7 @@ from jawabu.web.studio import limits
 from jawabu.web.studio.errors import RefusedError, cleaned
 from jawabu.web.studio.files import download, on_disk
 from jawabu.web.studio.routes import render_page
-from jawabu.web.studio.translating import queues, sheet_files, sheet_uploads, sheets
+from jawabu.web.studio.translating import queues, sheet_uploads, sheets
 from jawabu.web.studio.translating.forms import SheetForm, UploadForm
 from jawabu.web.studio.translating.roles import COORDINATOR, TRANSLATOR
 from jawabu.web.studio.translating.views.lines import target_of
@@ -48,11 +48,12 @@ def take(request: HttpRequest, access: Access) -> HttpResponse:
 def upload(request: HttpRequest, access: Access) -> HttpResponse:
     target, reports = target_of(access), []
     with on_disk(cleaned(UploadForm(request.POST, request.FILES))["sheet"]) as paths:
-        for sheet in [sheet_files.read(access, target, path) for path in paths]:
+        read = [(path.name, sheet_uploads.read(access, target, path)) for path in paths]
+        for file_name, sheet in read:
             report = asdict(sheet_uploads.hand_in(access, target, sheet))
             for name in ("refused", "outdated", "returned", "faults"):
                 report |= {name: report[name][: limits.MAX_LISTED_PROBLEMS], f"{name}_count": len(report[name])}
-            reports.append(report | {"name": sheet.name})
+            reports.append(report | {"name": file_name})
     request.session[_report_key(access)] = reports
     return redirect(access.url("offline", access.language))
 
