@@ -1,10 +1,9 @@
 """How far a project is, and how much each person has done. Pay rests on the latter, so it follows the history."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.db.models import Count, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum
@@ -17,16 +16,14 @@ from jawabu.web.studio.workflows import OtherWork
 _DECISIONS = ("accepted", "corrected", "returned", "rejected")
 
 
-@dataclass
-class Contribution:
+class Contribution(NamedTuple):
     name: str
     language: str
-    states: Counter[str] = field(default_factory=Counter)
-    """The items that they wrote, by state. One that was accepted and then reopened is in both states."""
-    accepted_words: int = 0
-    reviewed: int = 0
-    other: list[int] = field(default_factory=list)
-    """A count for each kind of `OtherWork`."""
+    counts: Counter[str]
+    """The items that they wrote, by state, with `accepted_words`, `reviewed`, and each kind of `OtherWork`.
+
+    An item that was accepted and then reopened is in both states.
+    """
 
 
 def count_states(units: QuerySet[Any]) -> Counter[str]:
@@ -54,21 +51,17 @@ def contributions(
         items, decided = Sum("size"), Sum(Coalesce(Subquery(then[:1]), Subquery(now), output_field=IntegerField()))
     by_author = list(written.values_list("language", "author", "state").annotate(items=items, total=Sum("words")))
     by_author += [row for row in _accepted_before_reopening(work, events) if not only or row[1] == only.pk]
-    by_reviewer = list(decisions.values_list("language", "actor").annotate(items=decided))
-    keys = {row[:2] for row in by_author + by_reviewer}
-    keys |= {("", user) for kind in other for user in kind.counts if not only or user == only.pk}
-    names = dict(User.objects.filter(pk__in={user for _, user in keys}).values_list("pk", "username"))
-    found = {
-        (language, user): Contribution(names[user], language, other=[kind.counts.get(user, 0) for kind in other])
-        for language, user in keys
-    }
+    counts: defaultdict[tuple[str, int], Counter[str]] = defaultdict(Counter)
     for language, user, state, count, words in by_author:
-        found[language, user].states[state] += count
-        if state == State.ACCEPTED:
-            found[language, user].accepted_words += words
-    for language, user, count in by_reviewer:
-        found[language, user].reviewed = count
-    return sorted(found.values(), key=lambda one: (one.language, one.name.casefold()))
+        counts[language, user].update({state: count, "accepted_words": words if state == State.ACCEPTED else 0})
+    for language, user, count in decisions.values_list("language", "actor").annotate(items=decided):
+        counts[language, user]["reviewed"] = count
+    for kind in other:
+        for user in kind.counts.keys() & {only.pk} if only else kind.counts:
+            counts["", user][kind.name] = kind.counts[user]
+    names = dict(User.objects.filter(pk__in={user for _, user in counts}).values_list("pk", "username"))
+    found = [Contribution(names[user], language, own) for (language, user), own in counts.items()]
+    return sorted(found, key=lambda one: (one.language, one.name.casefold()))
 
 
 def _accepted_before_reopening(work: QuerySet[Any], events: QuerySet[Event]) -> Iterator[tuple[Any, ...]]:

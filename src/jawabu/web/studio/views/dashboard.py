@@ -20,37 +20,31 @@ _UNFINISHED = (State.SUBMITTED, State.RETURNED, State.REJECTED)
 def dashboard(request: HttpRequest, access: Access) -> HttpResponse:
     other = access.workflow.other_work(access.project)
     states = access.workflow.state_labels
-    labels = [
-        states[State.ACCEPTED],
-        ": ".join([str(states[State.ACCEPTED]), _("words")]),
-        *(states[state] for state in _UNFINISHED),
-        _("Reviews made"),
-        *(kind.label for kind in other),
-    ]
+    labels = {
+        State.ACCEPTED: states[State.ACCEPTED],
+        "accepted_words": ": ".join([str(states[State.ACCEPTED]), _("words")]),
+        **{state: states[state] for state in _UNFINISHED},
+        "reviewed": _("Reviews made"),
+        **{kind.name: kind.label for kind in other},
+    }
     rows = [
-        (one.name, access.project_languages.get(one.language), zip(labels, _counts(one), strict=True))
-        for one in _visible(access, other)
+        (name, access.project_languages.get(language), [(label, counts[column]) for column, label in labels.items()])
+        for name, language, counts in _visible(access, other)
     ]
-    return render_page(request, access, "studio/people.html", rows=rows, labels=labels)
+    return render_page(request, access, "studio/people.html", rows=rows, labels=labels.values())
 
 
 def sheet(request: HttpRequest, access: Access) -> HttpResponse:
     other = access.workflow.other_work(access.project)
+    states = [state.value for state in State if state != State.OPEN]
+    columns = [*states, "accepted_words", "reviewed", *(kind.name for kind in other)]
     rows = [
-        {"person": one.name, "language": one.language}
-        | {state.value: one.states[state] for state in State if state != State.OPEN}
-        | {"accepted_words": one.accepted_words, "reviewed": one.reviewed}
-        | {kind.name: count for kind, count in zip(other, one.other, strict=True)}
-        for one in _visible(access, other)
+        {"person": name, "language": language} | {column: counts[column] for column in columns}
+        for name, language, counts in _visible(access, other)
     ]
     if not rows:
         raise RefusedError(_("Nothing has been handed in yet."))
     return download(f"{access.project.slug}-work.xlsx", lambda path: write_table(path, rows))
-
-
-def _counts(one: Contribution) -> list[int]:
-    unfinished = [one.states[state] for state in _UNFINISHED]
-    return [one.states[State.ACCEPTED], one.accepted_words, *unfinished, one.reviewed, *one.other]
 
 
 def _visible(access: Access, other: Sequence[OtherWork]) -> list[Contribution]:
