@@ -1,12 +1,9 @@
 """The data card of an export."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import NamedTuple, Self
 
-from django.utils import timezone, translation
+from django.utils import timezone
 
-from jawabu.core.files import atomic_text
 from jawabu.core.version import __version__
 from jawabu.data.qa_labels import CONCISE, ELABORATE
 from jawabu.reporting.formats.markdown import escape
@@ -19,62 +16,40 @@ from jawabu.web.studio.questions.models import CRITERIA, Question
 from jawabu.web.studio.questions.ratings import RatingTable
 
 
-class SplitCounts(NamedTuple):
-    articles: int
-    paragraphs: int
-    questions: int
-    unanswerable: int
-    concise: int
-    elaborate: int
-    open_domain: int
-
-    @classmethod
-    def of(cls, questions: Sequence[Question], open_domain: int) -> Self:
-        return cls(
-            len({question.paragraph.article_id for question in questions}),
-            len({question.paragraph_id for question in questions}),
-            len(questions),
-            sum(question.start is None for question in questions),
-            sum(question.answer_type == CONCISE for question in questions),
-            sum(question.answer_type == ELABORATE for question in questions),
-            open_domain,
-        )
+def split_counts(questions: Sequence[Question], open_domain: int) -> dict[str, int]:
+    return {
+        "articles": len({question.paragraph.article_id for question in questions}),
+        "paragraphs": len({question.paragraph_id for question in questions}),
+        "questions": len(questions),
+        "unanswerable": sum(question.start is None for question in questions),
+        "concise": sum(question.answer_type == CONCISE for question in questions),
+        "elaborate": sum(question.answer_type == ELABORATE for question in questions),
+        "open-domain": open_domain,
+    }
 
 
-def write_card(
-    path: Path,
-    project: Project,
-    language: str,
-    counts: Mapping[str, SplitCounts],
-    questions: Sequence[Question],
-    ratings: RatingTable | None,
-) -> None:
-    with translation.override("en"), atomic_text(path) as file:
-        blocks = [
-            *_opening(project, language),
-            *_contents(counts, language),
-            *_making(project, questions),
-            *(_scores(ratings) if ratings else ()),
-            cards.licence(project),
-        ]
-        file.write("\n\n".join(blocks) + "\n")
-
-
-def _opening(project: Project, language: str) -> Iterator[str]:
+def card(
+    project: Project, counts: Mapping[str, dict[str, int]], questions: Sequence[Question], ratings: RatingTable | None
+) -> Iterator[str]:
+    """Give the card's blocks. `counts` has the `split_counts` of each split."""
+    language = project.setup.language
     known = get_language(language)
     yield f'---\nlanguage:\n- "{known.two_letter or language}"\ntask_categories:\n- question-answering\n---'
     yield f"# {escape(project.name)}"
     yield f"Questions and answers in {known.name}, exported by jawabu {__version__} on {timezone.now():%Y-%m-%d}."
     if project.model_written:
         yield "**This is a sample. Its text is model-written, and its reviews, labels and scores are model-labelled.**"
+    yield from _contents(counts, language)
+    yield from _making(project, questions)
+    yield from _scores(ratings) if ratings else ()
 
 
-def _contents(counts: Mapping[str, SplitCounts], language: str) -> Iterator[str]:
+def _contents(counts: Mapping[str, dict[str, int]], language: str) -> Iterator[str]:
     yield "## Contents"
-    rows = {**counts, "all": [sum(column) for column in zip(*counts.values(), strict=True)]}
+    total = {name: sum(own[name] for own in counts.values()) for name in next(iter(counts.values()))}
+    rows = {**counts, "all": total}
     yield cards.table(
-        ["split", *(name.replace("_", "-") for name in SplitCounts._fields)],
-        ([split, *(f"{count:,}" for count in row)] for split, row in rows.items()),
+        ["split", *total], ([split, *(f"{count:,}" for count in row.values())] for split, row in rows.items())
     )
     yield (
         "The splits are 70/15/15 by questions, as nearly as whole articles allow, and no article is in two. "

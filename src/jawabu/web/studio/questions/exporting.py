@@ -12,8 +12,9 @@ from jawabu.data.items import ReadingItem, reading_item
 from jawabu.data.splitting import SHARES, assign_splits
 from jawabu.data.squad_writing import write_open_domain, write_squad
 from jawabu.data.tables.writing import write_table
+from jawabu.web.studio.cards import write_card
 from jawabu.web.studio.models import Project, State
-from jawabu.web.studio.questions.card import SplitCounts, write_card
+from jawabu.web.studio.questions.card import card, split_counts
 from jawabu.web.studio.questions.models import CRITERIA, Paragraph, Question, Stage
 from jawabu.web.studio.questions.ratings import current_ratings, rating_table
 
@@ -45,7 +46,7 @@ def export(project: Project, out: Path) -> list[Path]:
         open_domain = _write_open_domain(path := out / "open-domain" / language / f"{split}.jsonl", own)
         if open_domain:
             files.append(path)
-        counts[split] = SplitCounts.of([same[0] for same in duplicates], open_domain)
+        counts[split] = split_counts([same[0] for same in duplicates], open_domain)
 
     files.append(path := out / "corpus.jsonl")
     write_table(path, [_passage(one) for one in paragraphs.values() if one.state != Stage.REJECTED])
@@ -62,7 +63,7 @@ def export(project: Project, out: Path) -> list[Path]:
         files.append(path := out / "ratings.csv")
         write_table(path, rows)
     files.append(path := out / "README.md")
-    write_card(path, project, language, counts, questions, rating_table(ratings))
+    write_card(path, project, card(project, counts, questions, rating_table(ratings)))
     return files
 
 

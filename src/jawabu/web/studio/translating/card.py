@@ -1,6 +1,6 @@
 """A task's data card, with the header by which the Hub finds its files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import yaml
 
@@ -22,8 +22,8 @@ _HUB_SPLITS = {
 
 def card(
     project: Project, selections: Sequence[Selection], row: Mapping[str, object], waivers: int, held_back: Sequence[str]
-) -> str:
-    """`row` is any exported row, which gives the columns and their types."""
+) -> Iterator[str]:
+    """Give the card's blocks. `row` is any exported row, which gives the columns and their types."""
     part = selections[0].part
     codes = list(dict.fromkeys(code for selection in selections for code in selection.languages))
     named = languages.names(project)
@@ -32,25 +32,21 @@ def card(
         (code, escape(named.get(code) or get_language(code).name), _origin(project, part.task, code)) for code in codes
     ]
     columns = ", ".join(f"`{name}`" for name in row if name != "id")
-    lines = [
-        f"---\n{yaml.safe_dump(_header(codes, selections, row), sort_keys=False, default_flow_style=None)}---\n",
-        f"# {escape(project.name)}: {part.task}\n",
-        "A sample. Its items and translations are model-written, and no person has checked them.\n"
-        if project.model_written
-        else "Each translation made in this project was approved by a coordinator other than its translator.\n",
-        "A row is the same item in every language, with the same `id`. "
-        + f"The other columns are {columns}. {part.task_kind.row_legend}".strip()
-        + "\n",
-        f"    jawabu eval {part.task if part.task in benchmarks() else part.kind} --data {part.task} --model SPEC\n",
-        cards.table(["split", "languages", "items", "of the source's"], splits, texts=2) + "\n",
-        cards.table(["code", "language", "made from"], origins, texts=3) + "\n",
-    ]
+    yield f"---\n{yaml.safe_dump(_header(codes, selections, row), sort_keys=False, default_flow_style=None)}---"
+    yield f"# {escape(project.name)}: {part.task}"
+    if project.model_written:
+        yield "A sample. Its items and translations are model-written, and no person has checked them."
+    else:
+        yield "Each translation made in this project was approved by a coordinator other than its translator."
+    legend = f"The other columns are {columns}. {part.task_kind.row_legend}".strip()
+    yield f"A row is the same item in every language, with the same `id`. {legend}"
+    yield f"    jawabu eval {part.task if part.task in benchmarks() else part.kind} --data {part.task} --model SPEC"
+    yield cards.table(["split", "languages", "items", "of the source's"], splits, texts=2)
+    yield cards.table(["code", "language", "made from"], origins, texts=3)
     if waivers:
-        lines.append(f"Findings of the audit that were waived: {waivers}. `waivers.tsv` has each with its reason.\n")
+        yield f"Findings of the audit that were waived: {waivers}. `waivers.tsv` has each with its reason."
     if held_back:
-        lines.append(f"Approved pages that are left out, since they fail the audit: {escape('; '.join(held_back))}.\n")
-    lines.append(cards.licence(project) + "\n")
-    return "\n".join(lines)
+        yield f"Approved pages that are left out, since they fail the audit: {escape('; '.join(held_back))}."
 
 
 def _header(codes: Sequence[str], selections: Sequence[Selection], row: Mapping[str, object]) -> dict[str, object]:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from jawabu.checks.findings import Finding
 from jawabu.core.errors import UsageError
-from jawabu.core.files import atomic_text
 from jawabu.core.progress import progress_shown
 from jawabu.curation.audit import run_audit
 from jawabu.data.tables.writing import write_table
 from jawabu.tasks.base import TaskKind
 from jawabu.tasks.loading import Loading
+from jawabu.web.studio.cards import write_card
 from jawabu.web.studio.models import Project
 from jawabu.web.studio.translating import faults
 from jawabu.web.studio.translating.card import card
@@ -105,8 +105,7 @@ def _write_task(
     if waivers:
         write_table(path := folder / "waivers.tsv", waivers)
         yield path
-    with atomic_text(path := folder / "README.md") as file:
-        file.write(card(project, selections, table[0], len(waivers), held_back))
+    write_card(path := folder / "README.md", project, card(project, selections, table[0], len(waivers), held_back))
     yield path
 
 
