@@ -9,6 +9,7 @@ from jawabu.evaluation.comparison import Comparison, Difference
 from jawabu.evaluation.records import Average, Result, Variant
 from jawabu.evaluation.run import Run
 from jawabu.metrics.intervals import Estimate, rounded
+from jawabu.reporting.grouping import grouped
 from jawabu.reporting.labels import details_in_run, language_label, variant_details
 from jawabu.reporting.partial_runs import partial_reasons, subset_option
 
@@ -46,10 +47,9 @@ def summary(run: Run) -> Row:
 
 
 def results(run: Run) -> Iterator[Row]:
-    variants = list(dict.fromkeys(result.variant for result in run.results))
-    for variant in variants:
-        rows: list[Result | Average] = [*run.results, *(one for one in run.averages if len(one.languages) > 1)]
-        own, title = [row for row in rows if row.variant == variant], _title(variant, run)
+    rows: list[Result | Average] = [*run.results, *(one for one in run.averages if len(one.languages) > 1)]
+    for variant, own in grouped(rows, lambda row: row.variant).items():
+        title = _title(variant, run)
         names = list(dict.fromkeys(name for row in own for name in row.metrics))
         others = names[1:] if len(names) <= _MOST_METRICS else []
         sound = [_("Sound rows")] if any(isinstance(row, Result) and row.sound for row in own) else []
@@ -61,27 +61,27 @@ def results(run: Run) -> Iterator[Row]:
 
 def differences(comparison: Comparison) -> Iterator[Row]:
     variants = {variant for row in comparison.comparisons for variant in (row.variant, row.against)}
-    for old, new in dict.fromkeys((row.against, row.variant) for row in comparison.comparisons):
-        own = [row for row in comparison.comparisons if (row.against, row.variant) == (old, new)]
-        before, after = (_side_title(variant, variants, own, side) for side, variant in enumerate((old, new)))
-        for row in (*comparison.comparisons, *(one for one in comparison.averages if len(one.languages) > 1)):
-            if (row.against, row.variant) == (old, new):
-                change, is_average = row.difference, len(row.languages) > 1
-                yield {
-                    "group": f"{after if before == after else f'{before} → {after}'} · {row.metric}",
-                    "label": _mean_of(row.languages) if is_average else language_label(row.language),
-                    "is_average": is_average,
-                    "n": str(row.n),
-                    "first": str(rounded(row.first)),
-                    "second": str(rounded(row.second)),
-                    "change": f"{rounded(change.value):+}",
-                    "interval": f"[{rounded(change.low):+}, {rounded(change.high):+}]",
-                    "p": "<0.001" if row.p_adjusted < 0.001 else f"{row.p_adjusted:.3f}",
-                    "better": row.significant and row.favours_second,
-                    "worse": row.significant and not row.favours_second,
-                    "incomplete": row.incomplete,
-                    "faulty": row.faulty,
-                }
+    rows = [*comparison.comparisons, *(one for one in comparison.averages if len(one.languages) > 1)]
+    for (old, new), own in grouped(rows, lambda row: (row.against, row.variant)).items():
+        cells = [row for row in own if len(row.languages) == 1]
+        before, after = (_side_title(variant, variants, cells, side) for side, variant in enumerate((old, new)))
+        for row in own:
+            change, is_average = row.difference, len(row.languages) > 1
+            yield {
+                "group": f"{after if before == after else f'{before} → {after}'} · {row.metric}",
+                "label": _mean_of(row.languages) if is_average else language_label(row.language),
+                "is_average": is_average,
+                "n": str(row.n),
+                "first": str(rounded(row.first)),
+                "second": str(rounded(row.second)),
+                "change": f"{rounded(change.value):+}",
+                "interval": f"[{rounded(change.low):+}, {rounded(change.high):+}]",
+                "p": "<0.001" if row.p_adjusted < 0.001 else f"{row.p_adjusted:.3f}",
+                "better": row.significant and row.favours_second,
+                "worse": row.significant and not row.favours_second,
+                "incomplete": row.incomplete,
+                "faulty": row.faulty,
+            }
 
 
 def shared_metrics(first: Run, second: Run) -> list[str]:

@@ -1,7 +1,7 @@
 """The accepted questions as files, split by article."""
 
 import logging
-from collections.abc import Callable
+from operator import itemgetter
 from pathlib import Path
 
 from django.utils.translation import gettext as _
@@ -12,6 +12,7 @@ from jawabu.data.items import ReadingItem, reading_item
 from jawabu.data.splitting import SHARES, assign_splits
 from jawabu.data.squad_writing import write_open_domain, write_squad
 from jawabu.data.tables.writing import write_table
+from jawabu.reporting.grouping import grouped
 from jawabu.web.studio.cards import write_card
 from jawabu.web.studio.models import Project, State
 from jawabu.web.studio.questions.card import card, split_counts
@@ -38,7 +39,7 @@ def export(project: Project, out: Path) -> list[Path]:
         if not own:
             _log.warning(f"there is no {split} split, since too few articles have an accepted question.")
             continue
-        duplicates = _grouped(own, lambda question: (question.paragraph_id, question_key(question.text)))
+        duplicates = grouped(own, lambda question: (question.paragraph_id, question_key(question.text))).values()
         files.append(path := out / "reading" / language / f"{split}.json")
         write_squad(
             path, [_item(*same) for same in duplicates], {_id(same[0]): _extras(same[0]) for same in duplicates}
@@ -50,15 +51,11 @@ def export(project: Project, out: Path) -> list[Path]:
 
     files.append(path := out / "corpus.jsonl")
     write_table(path, [_passage(one) for one in paragraphs.values() if one.state != Stage.REJECTED])
-    ratings = current_ratings(project)
-    if ratings:
-        numbers = {
-            name: number for number, name in enumerate(dict.fromkeys(one["rater__username"] for one in ratings), 1)
-        }
+    if ratings := current_ratings(project):
         rows = [
-            {"id": f"q{one['question']}", "rater": numbers[one["rater__username"]]}
-            | {name: one[name] for name in CRITERIA}
-            for one in ratings
+            {"id": f"q{one['question']}", "rater": number} | {name: one[name] for name in CRITERIA}
+            for number, own in enumerate(grouped(ratings, itemgetter("rater__username")).values(), 1)
+            for one in own
         ]
         files.append(path := out / "ratings.csv")
         write_table(path, rows)
@@ -75,20 +72,13 @@ def _split_keys(question: Question) -> list[str]:
 
 def _write_open_domain(path: Path, questions: list[Question]) -> int:
     """Write the open-domain questions and count the rows. One that several paragraphs answer is one row."""
-    duplicates = _grouped([one for one in questions if one.open_domain], lambda question: question_key(question.text))
+    duplicates = grouped((one for one in questions if one.open_domain), lambda one: question_key(one.text)).values()
     items = [_item(*same) for same in duplicates]
     extras = {
         _id(same[0]): {"passage_ids": [_passage_id(one.paragraph) for one in same], "how_checked": same[0].how_checked}
         for same in duplicates
     }
     return write_open_domain(path, items, extras)
-
-
-def _grouped(questions: list[Question], key: Callable[[Question], object]) -> list[list[Question]]:
-    groups: dict[object, list[Question]] = {}
-    for question in questions:
-        groups.setdefault(key(question), []).append(question)
-    return list(groups.values())
 
 
 def _item(question: Question, *duplicates: Question) -> ReadingItem:

@@ -1,13 +1,14 @@
 """The raters' scores as ArabicaQA's table 3, with their agreement."""
 
-from collections import defaultdict
 from dataclasses import dataclass
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
 from django.db.models import F
 
 from jawabu.metrics.agreement import krippendorff_alpha
+from jawabu.reporting.grouping import grouped
 from jawabu.web.studio.models import Project, State
 from jawabu.web.studio.questions.models import CRITERIA, Rating
 
@@ -39,12 +40,9 @@ def current_ratings(project: Project) -> list[dict[str, Any]]:
 
 
 def rating_table(ratings: list[dict[str, Any]]) -> RatingTable | None:
-    by_rater, by_question = defaultdict(list), defaultdict(list)
-    for rating in ratings:
-        by_rater[rating["rater__username"]].append(rating)
-        by_question[rating["question"]].append(rating)
     if not ratings:
         return None
+    by_rater, by_question = grouped(ratings, itemgetter("rater__username")), grouped(ratings, itemgetter("question"))
     raters = [
         RaterRow(name, len(own), [fmean(rating[criterion] for rating in own) for criterion in CRITERIA])
         for name, own in by_rater.items()

@@ -11,6 +11,7 @@ from jawabu.core.errors import UsageError
 from jawabu.core.progress import progress_shown
 from jawabu.curation.audit import run_audit
 from jawabu.data.tables.writing import write_table
+from jawabu.reporting.grouping import grouped
 from jawabu.tasks.base import TaskKind
 from jawabu.tasks.loading import Loading
 from jawabu.web.studio.cards import write_card
@@ -49,10 +50,7 @@ def export(project: Project, out: Path) -> list[Path]:
                 "no item is approved in all the languages of the export",
                 f"Approve some translations, or leave a language out on the project's page Export.{faulty}",
             )
-        tasks: dict[str, list[Selection]] = {}
-        for selection in selections:
-            if selection.pages:
-                tasks.setdefault(selection.part.task, []).append(selection)
+        tasks = grouped((one for one in selections if one.pages), lambda one: one.part.task)
         results = {task: _trial(project, task, own) for task, own in tasks.items()}
         if not any(result.held_back for result in results.values()):
             break

@@ -12,6 +12,7 @@ from jawabu.checks.files import identity
 from jawabu.checks.findings import Finding
 from jawabu.checks.orthography import Orthography
 from jawabu.core.hashing import digest
+from jawabu.reporting.grouping import grouped
 from jawabu.web.studio.translating.models import Original, Target, Translation
 from jawabu.web.studio.translating.pages import PageItem, Texts, page_items
 from jawabu.web.studio.translating.source_texts import SourceText
@@ -146,10 +147,7 @@ def source_faults(originals: Sequence[Original]) -> tuple[list[list[Fault]], dic
 
 def _leaks(placed: Sequence[tuple[int, PageItem]]) -> Iterator[tuple[int, Fault]]:
     """Give a fault for each item that stands in two splits, where it would be a model's shot and its question."""
-    groups: dict[tuple[str, ...], list[tuple[int, PageItem]]] = {}
-    for place, page_item in placed:
-        groups.setdefault(identity(page_item.item), []).append((place, page_item))
-    for group in groups.values():
+    for group in grouped(placed, lambda one: identity(one[1].item)).values():
         rows = {page_item.row["split"]: page_item.row["row"] for _place, page_item in reversed(group)}
         for place, page_item in group:
             if others := [f"row {row} of {split}" for split, row in rows.items() if split != page_item.row["split"]]:
@@ -202,10 +200,6 @@ def _duplicates_in_language(translation: Translation, texts: Texts) -> Iterator[
 
 def joined(faults: Iterable[Fault]) -> list[Fault]:
     """Merge the faults of one check and text, as a premise gets from each of its items, and put errors first."""
-    groups: dict[str, list[Fault]] = {}
-    for fault in faults:
-        groups.setdefault(fault.name, []).append(fault)
-    merged = (
-        replace(same[0], message=" ".join(dict.fromkeys(one.message for one in same))) for same in groups.values()
-    )
+    groups = grouped(faults, lambda fault: fault.name).values()
+    merged = (replace(same[0], message=" ".join(dict.fromkeys(one.message for one in same))) for same in groups)
     return sorted(merged, key=lambda fault: fault.severity)
