@@ -42,12 +42,6 @@ def to_review(access: Access) -> QuerySet[Question]:
     return _oldest_first(questions(access), "state", State.SUBMITTED).exclude(author=access.user)
 
 
-def _count_to_review(access: Access) -> int:
-    """Count the review queue. Two counts that each read one index are far quicker than one that reads the rows."""
-    waiting = questions(access).filter(state=State.SUBMITTED)
-    return waiting.count() - waiting.filter(author=access.user).count()
-
-
 def to_label(access: Access) -> QuerySet[Question]:
     answered = access.units(Question).filter(state=State.ACCEPTED, start__isnull=False)
     return _oldest_first(answered, "answer_type", "").exclude(author=access.user)
@@ -69,17 +63,16 @@ def waiting(queue: Callable[[Access], QuerySet[Any]], access: Access) -> str:
 
 
 def queues(access: Access) -> list[Queue]:
-    found = []
-    if access.has(WRITER):
-        found.append(Queue(_("Returned to you"), to_revise(access).count(), access.url("next-revise"), urgent=True))
-    counters: list[tuple[Role, str, Callable[[Access], int], str]] = [
-        (SELECTOR, _("Paragraphs to check"), lambda access: to_select(access).count(), "next-select"),
-        (WRITER, _("Paragraphs to write on"), lambda access: to_write(access).count(), "next-write"),
-        (REVIEWER, _("Questions to review"), _count_to_review, "next-review"),
-        (EXPERT, _("Questions to label"), lambda access: to_label(access).count(), "next-label"),
-        (RATER, _("Questions to score"), lambda access: to_rate(access).count(), "next-rate"),
+    steps: list[tuple[str, Role, str, Callable[[Access], QuerySet[Any]]]] = [
+        ("revise", WRITER, _("Returned to you"), to_revise),
+        ("select", SELECTOR, _("Paragraphs to check"), to_select),
+        ("write", WRITER, _("Paragraphs to write on"), to_write),
+        ("review", REVIEWER, _("Questions to review"), to_review),
+        ("label", EXPERT, _("Questions to label"), to_label),
+        ("rate", RATER, _("Questions to score"), to_rate),
     ]
-    found += [
-        Queue(label, count(access), access.url(route)) for role, label, count, route in counters if access.has(role)
+    return [
+        Queue(label, queue(access).count(), access.url(f"next-{name}"), urgent=name == "revise")
+        for name, role, label, queue in steps
+        if access.has(role)
     ]
-    return found
