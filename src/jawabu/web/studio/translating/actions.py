@@ -13,7 +13,7 @@ from jawabu.web.studio.models import State
 from jawabu.web.studio.texts import count_words
 from jawabu.web.studio.translating import faults, source_fixes
 from jawabu.web.studio.translating.faults import Fault
-from jawabu.web.studio.translating.models import SOURCE_LANGUAGES, Original, Target, Translation
+from jawabu.web.studio.translating.models import SOURCE_LANGUAGES, Target, Translation
 from jawabu.web.studio.translating.pages import Texts
 from jawabu.web.studio.translating.source_texts import SourceText, main_source
 
@@ -82,29 +82,22 @@ def send_back(
     found = faults.with_waivers(faults.translation_faults(translation, texts, source, target), waivers)
     source_fixes.record_waivers(translation, user, found)
     if texts == before:
-        Translation.objects.filter(pk=translation.pk).update(
-            faults=faults.dumped(found), severity=faults.severity(found)
-        )
+        Translation.objects.filter(pk=translation.pk).update(**faults.stored_fields(found))
     else:
         _store_derived(translation, source, found, quality=None)
 
 
-def derived(original: Original, texts: Texts, source: SourceText, found: Sequence[Fault]) -> dict[str, Any]:
+def derived(translation: Translation, source: SourceText, found: Sequence[Fault]) -> dict[str, Any]:
     """Give the fields that follow from a translation's text, and so need no history of their own."""
-    return {
-        "basis": source.texts,
+    return faults.stored_fields(found) | {
+        "basis": _basis(translation, source),
         "basis_language": source.language,
-        "faults": faults.dumped(found),
-        "severity": faults.severity(found),
-        "fingerprint": faults.fingerprint(original, texts),
+        "fingerprint": faults.fingerprint(translation.original, translation.texts),
     }
 
 
 def _store_derived(translation: Translation, source: SourceText, found: Sequence[Fault], **more: Any) -> None:
-    fields = (
-        derived(translation.original, translation.texts, source, found) | {"basis": _basis(translation, source)} | more
-    )
-    Translation.objects.filter(pk=translation.pk).update(**fields)
+    Translation.objects.filter(pk=translation.pk).update(**derived(translation, source, found), **more)
 
 
 def _basis(translation: Translation, source: SourceText) -> dict[str, str]:

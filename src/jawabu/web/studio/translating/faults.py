@@ -98,8 +98,10 @@ def with_waivers(faults: Iterable[Fault], reasons: Mapping[str, str]) -> list[Fa
     return [replace(fault, waived=reasons.get(fault.name, "")) for fault in faults]
 
 
-def severity(faults: Iterable[Fault]) -> int:
-    return max((2 if fault.blocks else 1 for fault in faults if not fault.waived), default=0)
+def stored_fields(faults: Sequence[Fault]) -> dict[str, Any]:
+    """Give the fields in which a translation keeps its faults."""
+    severity = max((2 if fault.blocks else 1 for fault in faults if not fault.waived), default=0)
+    return {"faults": dumped(faults), "severity": severity}
 
 
 def fingerprint(original: Original, texts: Texts) -> str:

@@ -168,9 +168,7 @@ def _imported(page: Original, texts: Texts, of_the_file: Sequence[Fault], target
         translation.state = State.ACCEPTED
     elif is_whole and not of_the_file and target.language == "fra":
         translation.state = State.SUBMITTED
-    if is_whole:
-        for name, value in actions.derived(page, texts, source, found).items():
-            setattr(translation, name, value)
-    else:
-        translation.faults, translation.severity = faults.dumped(found), faults.severity(found)
+    fields = actions.derived(translation, source, found) if is_whole else faults.stored_fields(found)
+    for name, value in fields.items():
+        setattr(translation, name, value)
     return translation
