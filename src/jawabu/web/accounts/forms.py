@@ -37,7 +37,7 @@ class LoginForm(AuthenticationForm):
         return user.username if (user := find_user(name)) else name
 
 
-class JoinForm(SetPasswordMixin[User], forms.Form):
+class JoinForm(SetPasswordMixin, forms.Form):  # type: ignore[type-arg]
     """The form for a new account. Django's own refuses a name with a tone mark or an Arabic vowel."""
 
     username = UsernameField(
