@@ -63,7 +63,9 @@ class JoinForm(SetPasswordMixin, forms.Form):  # type: ignore[type-arg]
 
     def new_user(self) -> User:
         """Give the account that the form describes, not yet saved."""
-        return self.set_password_and_save(User(username=self.cleaned_data["username"]), commit=False)
+        user = User(username=self.cleaned_data["username"])
+        user.set_password(self.cleaned_data["password1"])
+        return user
 
 
 class InviteForm(forms.Form):

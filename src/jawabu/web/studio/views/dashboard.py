@@ -20,7 +20,7 @@ _UNFINISHED = (State.SUBMITTED, State.RETURNED, State.REJECTED)
 def dashboard(request: HttpRequest, access: Access) -> HttpResponse:
     other = access.workflow.other_work(access.project)
     states = access.workflow.state_labels
-    labels = {
+    labels: dict[str, object] = {
         State.ACCEPTED: states[State.ACCEPTED],
         "accepted_words": ": ".join([str(states[State.ACCEPTED]), _("words")]),
         **{state: states[state] for state in _UNFINISHED},
