@@ -89,6 +89,13 @@ def test_a_second_import_draws_other_articles_until_none_is_left(make_team, tmp_
     assert "no new article" in upload(team, path).text
 
 
+def test_an_import_that_is_sent_again_leads_on_and_adds_nothing(make_team, tmp_path):
+    team, path = make_team([]), corpus(tmp_path)
+    first, again = (upload(team, path, once="same") for _ in range(2))
+    assert again.json() == first.json()
+    assert Article.objects.count() == 30
+
+
 def test_too_many_paragraphs_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_IMPORT_PARAGRAPHS", 10)
     assert len(titles(corpus(tmp_path), articles=10)) == 10
