@@ -15,15 +15,14 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
-from django.views.generic import FormView
 
 from jawabu.web import limits
-from jawabu.web.accounts.forms import NAME_TAKEN, JoinForm, LoginForm, find_user, name_key, password_help
+from jawabu.web.accounts.forms import NAME_TAKEN, JoinForm, LoginForm, find_user, name_key
 from jawabu.web.accounts.invitations import accept, open_invitations
 from jawabu.web.accounts.models import ResetLink, hashed
 from jawabu.web.accounts.users import open_reset_links
 from jawabu.web.base.errors import error_response
-from jawabu.web.base.throttling import RateLimit, client_address
+from jawabu.web.base.throttling import RateLimit, TooManyRequestsError, client_address
 
 
 class LoginThrottle:
@@ -39,14 +38,19 @@ class LoginThrottle:
             )
         )
 
-    def take(self, request: HttpRequest, name: str) -> float:
+    def take(self, request: HttpRequest, name: str) -> None:
         counters = self._counters(request, name)
         for place, (limit, key) in enumerate(counters):
             if wait := limit.take(key):
                 for earlier, its_key in counters[:place]:
                     earlier.refund(its_key)
-                return wait
-        return 0
+                minutes = ceil(wait / 60)
+                message = ngettext(
+                    "Too many wrong passwords. Try again in %(count)d minute.",
+                    "Too many wrong passwords. Try again in %(count)d minutes.",
+                    minutes,
+                )
+                raise TooManyRequestsError(wait, message % {"count": minutes})
 
     def succeeded(self, request: HttpRequest, name: str) -> None:
         for limit, key in self._counters(request, name):
@@ -62,26 +66,13 @@ class LoginThrottle:
 throttle = LoginThrottle()
 
 
-def _too_many_attempts(request: HttpRequest, seconds: float) -> HttpResponse:
-    count = ceil(seconds / 60)
-    message = ngettext(
-        "Too many wrong passwords. Try again in %(count)d minute.",
-        "Too many wrong passwords. Try again in %(count)d minutes.",
-        count,
-    )
-    response = error_response(request, 429, message % {"count": count})
-    response["Retry-After"] = ceil(seconds)
-    return response
-
-
 class LoginView(views.LoginView):
     template_name = "accounts/login.html"
     form_class = LoginForm
 
     def post(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
         name = request.POST.get("username", "").strip()[:200]
-        if wait := throttle.take(request, name):
-            return _too_many_attempts(request, wait)
+        throttle.take(request, name)
         form = self.get_form()
         if not form.is_valid():
             return self.form_invalid(form)
@@ -99,15 +90,7 @@ class StoredResetTokens(PasswordResetTokenGenerator):
         return open_reset_links().filter(user=user, secret_hash=hashed(token or "")).exists()
 
 
-class _NewPasswordPage(FormView[Any]):
-    def get_form(self, form_class: Any = None) -> Any:
-        form = super().get_form(form_class)
-        form.fields["new_password1"].help_text = password_help()
-        form.fields["new_password2"].help_text = ""
-        return form
-
-
-class ResetView(_NewPasswordPage, views.PasswordResetConfirmView):
+class ResetView(views.PasswordResetConfirmView):
     template_name = "accounts/password.html"
     success_url = reverse_lazy("home")
     post_reset_login = True
@@ -125,14 +108,13 @@ class ResetView(_NewPasswordPage, views.PasswordResetConfirmView):
         return super().render_to_response(context, **options) if self.validlink else _dead_link(self.request)
 
 
-class PasswordView(_NewPasswordPage, views.PasswordChangeView):
+class PasswordView(views.PasswordChangeView):
     template_name = "accounts/password.html"
     success_url = reverse_lazy("accounts:account")
 
     def post(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
         name = request.user.get_username()
-        if wait := throttle.take(request, name):
-            return _too_many_attempts(request, wait)
+        throttle.take(request, name)
         form = self.get_form()
         if not form.has_error("old_password"):
             throttle.succeeded(request, name)

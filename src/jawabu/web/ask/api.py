@@ -1,7 +1,7 @@
 """The JSON API."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
@@ -19,12 +19,9 @@ from jawabu.core.limits import MAX_QUESTION_CHARACTERS
 from jawabu.core.version import __version__
 from jawabu.web.accounts.middleware import bearer_secret
 from jawabu.web.ask.schemas import Answer, Asked, Found, Health, Problem, Question
+from jawabu.web.ask.service import AskService
 from jawabu.web.ask.views import explain_error, question_too_long
-from jawabu.web.base.errors import error_response, too_many_requests
-from jawabu.web.base.throttling import TooManyRequestsError
-
-if TYPE_CHECKING:
-    from jawabu.web.ask.service import AskService
+from jawabu.web.base.errors import error_response
 
 ERRORS = {
     400: "The body is not JSON.",
@@ -73,11 +70,6 @@ def _failed(request: HttpRequest, error: JawabuError) -> HttpResponse:
     return error_response(request, *explain_error(request, error))
 
 
-@api.exception_handler(TooManyRequestsError)
-def _too_many(request: HttpRequest, error: TooManyRequestsError) -> HttpResponse:
-    return too_many_requests(request, error.seconds)
-
-
 @api.exception_handler(ValidationError)
 def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     # A location starts with "body" and the parameter's name.
@@ -94,7 +86,7 @@ def api_urls() -> tuple[list[Any], str, str]:
     return routes, app, namespace
 
 
-def _service(request: HttpRequest, body: Question) -> "AskService":
+def _service(request: HttpRequest, body: Question) -> AskService:
     _refuse_other_sites(request)
     if len(body.question) > MAX_QUESTION_CHARACTERS:
         raise HttpError(413, question_too_long())
