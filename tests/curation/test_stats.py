@@ -132,3 +132,8 @@ def test_entity_types_are_those_of_the_transformers_pipeline(shared, tmp_path):
         assert counts.without_any == found.count([])
     again = data_stats(tmp_path / "r.csv", languages="ara", ner=f"hf:{TAGGER}")
     assert "does not list Arabic" in again.warnings[0]
+
+
+def test_all_languages_are_measured_also_where_one_is_named():
+    stats = data_stats("sample-math", languages="all,swa")
+    assert [one.language for one in stats.languages] == ["ara", "eng", "fra", "swa"]

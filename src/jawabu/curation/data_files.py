@@ -1,7 +1,7 @@
 """The files that the data commands are given, each with its kind, language and split."""
 
 import logging
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os.path import commonpath
 from pathlib import Path
@@ -10,7 +10,7 @@ import regex
 
 from jawabu.core.errors import DataError, UsageError
 from jawabu.core.options import PathName
-from jawabu.data.items import Dataset, Item
+from jawabu.data.items import Dataset
 from jawabu.data.layout import SPLITS, UNNAMED, DataFile, Folder
 from jawabu.data.squad import nested_articles
 from jawabu.tasks.benchmarks import Benchmark, benchmarks, is_benchmark_file, read_benchmark
@@ -67,21 +67,23 @@ def article_numbers(file: Dataset) -> list[int]:
     ]
 
 
-def is_arabic(items: Sequence[Item]) -> bool:
-    """Tell whether items are in Arabic. Persian and Urdu have many letters beyond the Arabic alphabet."""
-    text = " ".join(item.texts[-1] for item in items[:200])
+def language_of(file: Dataset) -> str:
+    """Give a file's language, which is Arabic for unnamed text in its alphabet. Persian and Urdu have more letters."""
+    if file.language != UNNAMED:
+        return file.language
+    text = " ".join(item.texts[-1] for item in file.items[:200])
     letters, of_script = (len(regex.findall(kind, text)) for kind in (r"\p{L}", r"(?=\p{L})\p{Arabic}"))
-    return 2 * of_script > letters and len(regex.findall("[ء-ي]", text)) > 0.93 * of_script
+    return "ara" if 2 * of_script > letters and len(regex.findall("[ء-ي]", text)) > 0.93 * of_script else UNNAMED
 
 
 def find_files(paths: Iterable[Path], languages: Sequence[str]) -> tuple[list[DataFile], list[str]]:
     """Give the files at these paths, and notes of any left out. `languages` chooses, or names a lone file's."""
-    codes, wanted = named_codes(languages), set(wanted_codes(languages))
+    codes = named_codes(languages)
     places: list[DataFile] = []
     notes: list[str] = []
     for path in paths:
         if str(path) in benchmarks() and not path.exists():
-            places += _of_benchmark(str(path), codes, wanted)
+            places += _of_benchmark(str(path), languages)
             continue
         if not path.is_dir():
             places.append(DataFile.named(path, codes[0] if len(codes) == 1 else ""))
@@ -89,8 +91,8 @@ def find_files(paths: Iterable[Path], languages: Sequence[str]) -> tuple[list[Da
         found = _in_folder(path)
         if len(codes) == 1 and all(place.language == UNNAMED for place in found):
             found = [DataFile(place.path, codes[0], place.split) for place in found]
-        check_languages(str(path), codes, {place.language for place in found})
-        found = [place for place in found if place.language in wanted or not wanted]
+        wanted = chosen_languages(str(path), languages, {place.language for place in found})
+        found = [place for place in found if place.language in wanted]
         kept = (
             [place for place in found if place.split in SPLITS]
             or [place for place in found if place.path.suffix.lower() != ".txt"]  # a licence, or notes
@@ -104,16 +106,21 @@ def find_files(paths: Iterable[Path], languages: Sequence[str]) -> tuple[list[Da
     return list({place.path.resolve(): place for place in places}.values()), notes
 
 
-def _of_benchmark(name: str, codes: Sequence[str], wanted: Set[str]) -> list[DataFile]:
+def _of_benchmark(name: str, languages: Sequence[str]) -> list[DataFile]:
     """Give a benchmark's files, and download only the languages that are wanted."""
     files = open_source(benchmarks()[name]).files()
-    check_languages(name, codes, {language for language, _, _ in files})
-    return [DataFile(fetch(), language, split) for language, split, fetch in files if language in wanted or not wanted]
+    wanted = chosen_languages(name, languages, {language for language, _, _ in files})
+    return [DataFile(fetch(), language, split) for language, split, fetch in files if language in wanted]
 
 
-def check_languages(name: str, codes: Sequence[str], present: Set[str]) -> None:
-    if missing := sorted(set(codes) - present):
-        raise UsageError(f"{name} has no {missing[0]}", f"Choose with --lang from: {', '.join(sorted(present))}.")
+def chosen_languages(name: str, languages: Sequence[str], present: set[str]) -> set[str]:
+    """Give those of a data set's languages that --lang chooses. One that it names must be there."""
+    chosen = present if not languages or "all" in languages else present.intersection(wanted_codes(languages))
+    missing = sorted(set(named_codes(languages)) - present)
+    if missing or (present and not chosen):
+        lacking = missing[0] if missing else "African language"
+        raise UsageError(f"{name} has no {lacking}", f"Choose with --lang from: {', '.join(sorted(present))}.")
+    return chosen
 
 
 def _in_folder(root: Path) -> list[DataFile]:

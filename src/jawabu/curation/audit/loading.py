@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 from jawabu.checks.orthography import Orthography
 from jawabu.curation.audit.locating import Place
-from jawabu.curation.data_files import is_arabic
+from jawabu.curation.data_files import language_of
 from jawabu.data.items import NO_TABLE, Dataset, Item
-from jawabu.data.layout import UNNAMED
 from jawabu.data.tables import Table
 from jawabu.tasks.base import TaskKind
 from jawabu.tasks.benchmarks import loading_for
@@ -34,5 +33,4 @@ class File:
 def read_file(place: Place, table: Table, loading: Loading) -> File:
     kind = require_kind(table, loading)
     data = kind.read(table, replace(loading_for(place.path, loading), language=place.language, tolerant=True))
-    language = "ara" if data.language == UNNAMED and is_arabic(data.items) else data.language
-    return File(replace(place, language=language), kind, replace(data, table=NO_TABLE, extras={}))
+    return File(replace(place, language=language_of(data)), kind, replace(data, table=NO_TABLE, extras={}))

@@ -10,13 +10,13 @@ from jawabu.core.errors import DataError, UsageError
 from jawabu.core.progress import progress
 from jawabu.curation.audit.loading import File, read_file
 from jawabu.curation.audit.locating import Place, find_places, place_of
-from jawabu.curation.data_files import check_languages
+from jawabu.curation.data_files import chosen_languages
 from jawabu.data.files.folders import check_exists
 from jawabu.data.layout import SPLITS, UNNAMED
 from jawabu.tasks.kinds import all_kinds, find_kind, open_table
 from jawabu.tasks.loading import Loading
 from jawabu.tasks.sources import are_parallel
-from jawabu.text.languages import named_codes, resolve_code, wanted_codes
+from jawabu.text.languages import named_codes, resolve_code
 
 DEFAULT_SOURCE = "eng"
 
@@ -116,10 +116,8 @@ def _of_languages(places: list[Place], languages: Sequence[str], path: Path) -> 
     named = named_codes(languages)
     if len(named) == 1 and (path.is_file() or all(place.language == UNNAMED for place in places)):
         return [replace(place, language=named[0]) for place in places]
-    wanted = set(wanted_codes(languages))
-    chosen = [place for place in places if place.language in wanted or not wanted or "all" in languages]
-    check_languages(str(path), named if chosen or named else ["African language"], {one.language for one in places})
-    return chosen
+    wanted = chosen_languages(str(path), languages, {place.language for place in places})
+    return [place for place in places if place.language in wanted]
 
 
 def _source_places(everything: list[Place], chosen: list[Place], source: str | None, path: Path) -> list[Place]:

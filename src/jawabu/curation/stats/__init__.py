@@ -10,15 +10,13 @@ from jawabu.core.errors import DataError, UsageError
 from jawabu.core.options import words
 from jawabu.core.progress import progress as progress_of
 from jawabu.core.progress import progress_shown
-from jawabu.curation.data_files import find_files, is_arabic, read_data_file, reported, resolve_data
+from jawabu.curation.data_files import find_files, language_of, read_data_file, reported, resolve_data
 from jawabu.curation.difficulty import INDEX_FIELD
 from jawabu.curation.stats.entities import EntityCounts, Tagger
 from jawabu.curation.stats.summary import Summary, summarise
 from jawabu.data.items import Dataset, QuestionDetail, items_with
-from jawabu.data.layout import SPLITS, UNNAMED, DataFile
+from jawabu.data.layout import SPLITS, DataFile
 from jawabu.tasks.loading import Loading
-
-_Files = Sequence[tuple[DataFile, Dataset]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,9 +67,9 @@ def data_stats(
                 f"entity types are counted in questions and answers, not in {kind} items", "Leave out --ner."
             )
         tagger = None if ner is None else Tagger(ner, device)
-        by_language: dict[str, list[tuple[DataFile, Dataset]]] = {}
-        for place, file in zip(places, files, strict=True):
-            by_language.setdefault(_language(file), []).append((place, file))
+        by_language: dict[str, list[Dataset]] = {}
+        for file in files:
+            by_language.setdefault(language_of(file), []).append(file)
         splits, wholes = _summaries(by_language)
         if tagger:
             wholes = [replace(whole, entities=_entities(tagger, by_language[whole.language])) for whole in wholes]
@@ -94,7 +92,8 @@ def _read(places: Sequence[DataFile], loading: Loading) -> list[Dataset]:
     files: list[Dataset] = []
     with progress_of("Reading files", len(places)) as advance:
         for place in places:
-            files.append(file := read_data_file(place.path, replace(loading, language=place.language)))
+            file = read_data_file(place.path, replace(loading, language=place.language))
+            files.append(replace(file, split=place.split, path=place.path))
             if file.kind != files[0].kind:
                 raise DataError.at(
                     place.path,
@@ -105,30 +104,25 @@ def _read(places: Sequence[DataFile], loading: Loading) -> list[Dataset]:
     return files
 
 
-def _language(file: Dataset) -> str:
-    """Give a file's language. Unnamed text in Arabic letters is taken for Arabic, whose stems the overlap needs."""
-    return "ara" if file.language == UNNAMED and is_arabic(file.items) else file.language
-
-
-def _summaries(by_language: Mapping[str, _Files]) -> tuple[list[Summary], list[Summary]]:
+def _summaries(by_language: Mapping[str, Sequence[Dataset]]) -> tuple[list[Summary], list[Summary]]:
     """Give a summary of each file, and one of each language."""
     splits: list[Summary] = []
     wholes = []
     with progress_of("Measuring", sum(len(own) + 1 for own in by_language.values())) as advance:
         for code, own in by_language.items():
-            names = Counter(place.split for place, _ in own)
-            for place, file in own:
-                name = place.split if names[place.split] == 1 else str(place.path)
-                splits.append(summarise(file.items, code, name, place.path))
+            names = Counter(file.split for file in own)
+            for file in own:
+                name = file.split if names[file.split] == 1 else str(file.path)
+                splits.append(summarise(file.items, code, name, file.path))
                 advance(1)
-            items = [item for _, file in own for item in file.items]
+            items = [item for file in own for item in file.items]
             wholes.append(summarise(items, code, "all") if own[1:] else replace(splits[-1], split="all", path=None))
             advance(1)
     return splits, wholes
 
 
-def _entities(tagger: Tagger, files: _Files) -> dict[str, EntityCounts]:
-    items = [item for _, file in files for item in file.items]
+def _entities(tagger: Tagger, files: Sequence[Dataset]) -> dict[str, EntityCounts]:
+    items = [item for file in files for item in file.items]
     return {
         "questions": tagger.count([item.question for item in items]),
         "answers": tagger.count([item.answers[0] for item in items if item.answers]),
