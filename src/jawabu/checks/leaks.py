@@ -12,14 +12,15 @@ from jawabu.data.items import Item, QuestionDetail, RetrievalDetail
 _PASSAGE_WORDS = 8  # a shorter premise, such as "I don't know", recurs by chance
 _CERTAIN_WORDS = 6
 
-Duplicates = Sequence[tuple[Item, Item]]
-
 
 class Record(NamedTuple):
     """A row or a line of training data."""
 
     text: str
     place: str
+
+
+Duplicates = Sequence[tuple[Item, Item | Record]]
 
 
 def check_leaks(items: Sequence[Item], others: Sequence[Item], split: str) -> list[Finding]:
@@ -85,45 +86,39 @@ def _holds(record: Record, item: Item) -> bool:
     return all(tidy(part).casefold() in text for part in (query.parts + query.support if is_short else query.parts))
 
 
-def _duplicates_hit(duplicates: Duplicates, said: str, split: str, field: str = "") -> Iterator[Hit]:
+def _hit(duplicates: Duplicates, message: str, split: str = "", field: str = "") -> Iterator[Hit]:
     if duplicates:
         items, others = zip(*duplicates, strict=True)
-        yield Hit(f"{said} {split}.", items, field, others, split)
+        yield Hit(message, items, field, others, split)
 
 
 @check("leaked-item", "error", "Remove them from one of the splits.")
 def leaked_item(duplicates: Duplicates, split: str) -> Iterator[Hit]:
     """An item is also in another split."""
-    return _duplicates_hit(duplicates, "The same item is in", split)
+    return _hit(duplicates, f"The same item is in {split}.", split)
 
 
 @check("leaked-nearly", "warning", "Remove them from one of the splits, unless the difference matters.")
 def leaked_nearly(duplicates: Duplicates, split: str) -> Iterator[Hit]:
     """Another split has nearly the same item."""
-    return _duplicates_hit(duplicates, "Nearly the same item is in", split)
+    return _hit(duplicates, f"Nearly the same item is in {split}.", split)
 
 
 @check("leaked-passage", "warning", "Keep all the items of a passage in one split, as `jawabu data split` does.")
 def leaked_passage(duplicates: Duplicates, split: str) -> Iterator[Hit]:
     """Another split has the same passage or premise, or nearly."""
     field = passage_field(duplicates[0][0]) if duplicates else ""
-    return _duplicates_hit(
-        duplicates, f"The {field.replace('context', 'passage')}, or nearly all of it, is also in", split, field
-    )
-
-
-def _records_hit(found: Sequence[tuple[Item, Record]], message: str) -> Iterator[Hit]:
-    if found:
-        yield Hit(message, [item for item, _ in found], others=[(record.text, record.place) for _, record in found])
+    message = f"The {field.replace('context', 'passage')}, or nearly all of it, is also in {split}."
+    return _hit(duplicates, message, split, field)
 
 
 @check("in-training-data", "error", "Remove them from the training data, and train again.")
-def in_training_data(found: Sequence[tuple[Item, Record]]) -> Iterator[Hit]:
+def in_training_data(duplicates: Duplicates) -> Iterator[Hit]:
     """A file given with --against holds the item."""
-    return _records_hit(found, "The item is in the training data.")
+    return _hit(duplicates, "The item is in the training data.")
 
 
 @check("nearly-in-training-data", "warning", "Remove them from the training data, unless the difference matters.")
-def nearly_in_training_data(found: Sequence[tuple[Item, Record]]) -> Iterator[Hit]:
+def nearly_in_training_data(duplicates: Duplicates) -> Iterator[Hit]:
     """A file given with --against holds nearly the same item."""
-    return _records_hit(found, "Nearly the same item is in the training data.")
+    return _hit(duplicates, "Nearly the same item is in the training data.")

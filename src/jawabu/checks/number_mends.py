@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import regex
 
-from jawabu.checks.numbers import METRIC_FOR, difference, values_of
+from jawabu.checks.numbers import METRIC_FOR, difference, unmatched, values_of
 from jawabu.checks.orthography import Orthography
 
 _NUMERAL = re.compile(r"(?:(?<![^\s($])\.)?\d+(?:(?:[.,٫٬]|(?:, |[ \xa0\u202f])(?=\d{3}(?!\d)))\d+)*")
@@ -58,7 +58,7 @@ def _replaced_numerals(theirs: list[Numeral], ours: list[Numeral], source: str) 
     """Give each numeral of the source with the one that has taken its place, or nothing where that is in doubt."""
     if len(theirs) != len(ours):  # one is in words, and it may be the very one that seems lost
         return []
-    lost, gained = _without(theirs, ours), _without(ours, theirs)
+    lost, gained = unmatched(theirs, ours, _are_equal)
     places = [at for at, pair in enumerate(zip(theirs, ours, strict=True)) if not _are_equal(*pair)]
     if len(places) > 1 and len(lost) == len(gained) == 1:  # the translation has its numbers in another order
         return [(lost[0], gained[0])] if sum(_are_equal(gained[0], other) for other in ours) == 1 else []
@@ -74,14 +74,6 @@ def _replaced_numerals(theirs: list[Numeral], ours: list[Numeral], source: str) 
 
 def _are_equal(one: Numeral, other: Numeral) -> bool:
     return not values_of(one[0]).isdisjoint(values_of(other[0]))
-
-
-def _without(numerals: list[Numeral], others: list[Numeral]) -> list[Numeral]:
-    left = list(numerals)
-    for other in others:
-        if same := next((one for one in left if _are_equal(one, other)), None):
-            left.remove(same)
-    return left
 
 
 def _may_be_meant(old: Numeral, new: Numeral, theirs: list[Numeral]) -> bool:

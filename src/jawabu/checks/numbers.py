@@ -1,15 +1,17 @@
 """Which numbers a translation lost and gained, allowing for words, separators, scales and clocks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from jawabu.checks.orthography import Orthography
 from jawabu.text.folding import fold
 from jawabu.text.number_words import spelled_numbers
 from jawabu.text.numbers import EXACT, Numeral, find_numerals
+
+T = TypeVar("T")
 
 _DIGITS = re.compile(r"[\d፩-፼¼-¾⅐-⅞](?:[.,/]?\d)*")
 _STRETCH = re.compile(r"[0-9፩-፼¼-¾⅐-⅞][\W0-9፩-፼¼-¾⅐-⅞]*")
@@ -69,7 +71,7 @@ def difference(source: str, target: str, source_language: Orthography, language:
     if len(theirs) + len(ours) > _MAX_NUMERALS:
         theirs, ours = _unshared(theirs, ours)[:_MAX_NUMERALS], _unshared(ours, theirs)[:_MAX_NUMERALS]
     in_place = len(theirs) == len(ours) and sum(not a.values & b.values for a, b in zip(theirs, ours, strict=True)) == 1
-    lost, gained = _unmatched(theirs, ours)
+    lost, gained = unmatched(theirs, ours, lambda one, other: bool(one.values & other.values))
     lost, gained = (
         [number for number in lost if not _is_in_pieces(number, gained, ours)],
         [number for number in gained if not _is_in_pieces(number, lost, theirs)],
@@ -159,10 +161,11 @@ def _unshared(numbers: list[Number], others: list[Number]) -> list[Number]:
     return [number for number in numbers if not number.values & values]
 
 
-def _unmatched(theirs: list[Number], ours: list[Number]) -> tuple[list[Number], list[Number]]:
+def unmatched(theirs: list[T], ours: list[T], are_equal: Callable[[T, T], bool]) -> tuple[list[T], list[T]]:
+    """Pair the equal numbers of a source and its translation, and give those that are left of each."""
     lost, gained = [], list(ours)
     for number in theirs:
-        if match := next((other for other in gained if other.values & number.values), None):
+        if match := next((other for other in gained if are_equal(other, number)), None):
             gained.remove(match)
         else:
             lost.append(number)
