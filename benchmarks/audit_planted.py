@@ -32,8 +32,9 @@ def read(path):
 
 
 def numbered(items):
+    """Number the rows as reading a file does, so that no id or key gives a moved row's old place away."""
     return [
-        replace(item, row=row, id=str(row) if item.id == str(item.row) else item.id)
+        replace(item, row=row, **{name: str(row) for name in ("id", "key") if getattr(item, name) == str(item.row)})
         for row, item in enumerate(items, 1)
     ]
 
