@@ -9,6 +9,7 @@ import pytest
 from commands import Saying, jawabu_command, json_of, write_csv
 from made_up import parallel_items
 from openpyxl import Workbook, load_workbook
+from openpyxl.comments import Comment
 
 import jawabu
 from jawabu.data.tables import read_table
@@ -327,6 +328,15 @@ def test_a_member_with_no_letter_in_its_name_stays(tmp_path):
     assert (done.out / "swa.jsonl").read_text(encoding="utf-8") == text.replace("anа", "ana")
 
 
+@pytest.mark.parametrize("layout", ["{}\n{}\n", "[{}, {}]\n", '{{"data": [{}, {}]}}\n', '{{"q7": {}, "q9": {}}}\n'])
+def test_json_keeps_the_keys_of_its_records_and_the_digits_of_its_numbers(tmp_path, layout):
+    record = '{{"question": "{}", "choices": [2.50, 0.12345678901234567890], "answer": "A"}}'
+    text = layout.format(record.format("Asha anа ngapi?"), record.format("Juma ana ngapi?"))
+    (tmp_path / "swa.json").write_text(text, encoding="utf-8")
+    done = jawabu.data_repair(tmp_path / "swa.json", out=tmp_path / "out")
+    assert (done.out / "swa.json").read_text(encoding="utf-8") == text.replace("anа", "ana")
+
+
 def test_a_workbooks_error_stays_one_until_it_is_corrected(tmp_path):
     book = Workbook()
     for row in ["question", "answer"], ["Asha anа 3", 3], ["#NAME?", 2]:
@@ -337,6 +347,19 @@ def test_a_workbooks_error_stays_one_until_it_is_corrected(tmp_path):
     assert load_workbook(done.out / "swa.xlsx").active["A3"].data_type == "e"
     fill_in(done.workbooks[0], {("2", "question"): "Juma ana 2"})
     assert repair(done.out, "v3").remaining == ()
+
+
+def test_a_workbooks_comments_and_links_move_with_their_rows(tmp_path):
+    book = Workbook()
+    for row in ["question", "answer"], *sums(SWAHILI)[10:], *sums(SWAHILI)[:10]:
+        book.active.append(row)
+    book.active["A2"].comment, book.active["A2"].hyperlink = Comment("Checked.", "Asha"), "https://example.org/11"
+    data = folder_of(tmp_path, eng=sums(ENGLISH))
+    (data / "swa").mkdir()
+    book.save(data / "swa" / "test.xlsx")
+    cells = load_workbook(repair(data).out / "swa" / "test.xlsx").active["A"]
+    noted = [(one.row, one.comment.text, one.hyperlink.target) for one in cells if one.comment or one.hyperlink]
+    assert noted == [(12, "Checked.", "https://example.org/11")]
 
 
 def test_a_shared_index_ties_texts_to_their_rows_where_the_labels_are_all_alike(tmp_path):

@@ -11,7 +11,9 @@ from contextlib import suppress
 from copy import copy
 from decimal import Decimal
 from io import BytesIO, StringIO
+from itertools import count
 from typing import Any
+from uuid import uuid4
 
 from jawabu.curation.repair.working_copy import WorkingCopy, WorkingRow
 from jawabu.data.files import open_file
@@ -20,7 +22,7 @@ from jawabu.data.files.formats import PARQUET, ZIP
 from jawabu.data.tables.cells import cell_number
 from jawabu.data.tables.delimited import Dialect
 from jawabu.data.tables.header import column_key
-from jawabu.data.tables.json_records import json_values
+from jawabu.data.tables.json_records import json_values, table_from_objects
 from jawabu.data.tables.writing import plain_value
 
 _PACKERS: dict[str, Callable[[bytes], bytes]] = {
@@ -100,26 +102,40 @@ def _delimited(working: WorkingCopy, text: str) -> str:
 
 
 def _json(working: WorkingCopy, text: str) -> str:
-    """Give the repaired file as JSON. Records that were stored by column or under their ids become a list."""
+    """Give the repaired file as JSON. Records that were stored by column become a list."""
+    escapes, mark = text.isascii() and "\\u" in text, uuid4().hex
+
+    def marked(cell: object) -> object:  # json writes a number only as a float, which makes 2.5 of the choice 2.50
+        return f"{mark}{cell}" if isinstance(cell, Decimal) else plain_value(cell)
 
     def dumped(value: object, indent: int | None = None) -> str:
-        escapes = text.isascii() and "\\u" in text
-        return json.dumps(value, ensure_ascii=escapes, indent=indent, default=plain_value) + "\n"
+        written = json.dumps(value, ensure_ascii=escapes, indent=indent, default=marked)
+        return re.sub(f'"{mark}(.*?)"', r"\1", written) + "\n"
 
     document = None
     with suppress(ValueError):
         document = json.loads(text, parse_float=Decimal, strict=False)
+    indent = len(found[1]) if (found := re.match(r"\s*[\[{]\r?\n( +)", text)) else None
+    if isinstance(document, dict) and re.match("record ['\"]", working.old_rows[0].place):
+        return dumped(_under_their_keys(working, document), indent)
     wrapped = _list_of_records(working, document) if isinstance(document, dict) else None
     saved = dict(json_values(working.as_saved.path, [text]))
     if isinstance(document, dict) and wrapped:
         saved = {f"record {number}": record for number, record in enumerate(document[wrapped], 1)}
     records = list(working.articles()) if working.file.data.nested else [_record(row, saved) for row in working.rows]
-    indent = len(found[1]) if (found := re.match(r"\s*[\[{]\r?\n( +)", text)) else None
     if isinstance(document, dict) and wrapped:
         return dumped(document | {wrapped: records}, indent)
     if isinstance(document, list) or (working.old_rows[0].place.startswith("record") and not working.file.data.nested):
         return dumped(records, indent)
     return "".join(map(dumped, records))
+
+
+def _under_their_keys(working: WorkingCopy, document: dict[str, Any]) -> dict[str, object]:
+    """Give the rows of a file that has each under a key, which no cell holds. An added row gets a new key."""
+    keys = [row.place for row in table_from_objects(working.as_saved.path, document.items()).rows]
+    saved = {row.place: document[key] for row, key in zip(working.old_rows, keys, strict=True)}
+    fresh = (key for number in count(1) if (key := f"new-{number}") not in document)
+    return {keys[row.original.number - 1] if row.original else next(fresh): _record(row, saved) for row in working.rows}
 
 
 def _list_of_records(working: WorkingCopy, document: dict[str, Any]) -> str | None:
@@ -182,6 +198,8 @@ def _workbook(working: WorkingCopy, content: bytes) -> bytes:
             is_text = value is not old.value and cell_number(value) is None
             cell = sheet.cell(number, column, cell_as_text(value) if is_text else getattr(value, "value", value))
             cell._style = copy(old._style)
+            if row.original:
+                cell.comment, cell.hyperlink = old.comment, old.hyperlink
             if isinstance(cell.value, str) and (is_text or old.data_type != "e"):  # an error stays one
                 cell.data_type = "s"
             if is_text:
