@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 import jawabu
-from jawabu.cli.options import add_flags, given
+from jawabu.cli.options import given
 from jawabu.cli.output import console, print_result
+from jawabu.cli.signatures import add_flags
 from jawabu.core.errors import ModelError
 from jawabu.tasks.options import OPTIONS
 

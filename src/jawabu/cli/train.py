@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from jawabu.cli.options import add_flags, given
+from jawabu.cli.options import given
 from jawabu.cli.output import print_result
+from jawabu.cli.signatures import add_flags
 from jawabu.training.api import train
 from jawabu.training.settings import OPTIONS
 
