@@ -1,13 +1,14 @@
 """What tells two unnamed models in Python apart. It cannot see every change, so it never keys the cache."""
 
 import gc
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from inspect import isroutine
+from itertools import chain, islice
 from logging import Logger
 from pathlib import PurePath
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from jawabu.core.hashing import digest
 
@@ -17,28 +18,57 @@ _DIGITS_OF_A_SETTING = 9  # a longer number is a time, an address or a hash, and
 _PLAIN = str | bytes | PurePath
 _UNOPENED = (ModuleType, type, Logger, set, frozenset, _PLAIN)  # these lead to all else, or have no order
 
-_first_seen: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
-"""A function may count its calls or keep a log, and is still the same model."""
+_before_calls: dict[str, str] = {}
+"""For each state that a function reached only by being called, the fingerprint that it had before."""
 
 
 def fingerprint(model: Any) -> str:
-    """Hash some of each of a network's weights, or a function's code with the values that it can reach."""
-    if hasattr(model, "named_parameters"):
-        weights = (weight.detach().flatten() for weight in model.parameters() if not weight.is_meta)
-        with suppress(RuntimeError):  # some quantised weights cannot be sliced
-            return digest([weight[:: len(weight) // _WEIGHTS_OF_A_TENSOR + 1].tolist() for weight in weights])[:8]
-    level, found = [model], list[str]()
+    """Hash a network's weights, or a function's code with the values and networks that it can reach."""
+    state = _state(model)
+    return _before_calls.get(state, state)
+
+
+@contextmanager
+def calling(function: Any) -> Iterator[None]:
+    """Keep the fingerprint through the block. A function may count its calls or keep a log, and is the same model."""
+    before = fingerprint(function)
+    try:
+        yield
+    finally:
+        _before_calls[_state(function)] = before
+
+
+def _state(model: Any) -> str:
+    level, found = [model] if isroutine(model) or _is_network(model) else [model, type(model).__call__], list[str]()
     for _ in range(_DEPTH):
         found += map(_spelled, level)
-        level = list(islice((part for one in level for part in _parts(one)), _WIDTH))
-    with suppress(TypeError):  # not every object can be a key
-        return _first_seen.setdefault(getattr(model, "__self__", model), digest(found)[:8])
+        smallest_first = sorted(map(_parts, level), key=len)  # so that a long log crowds out no setting
+        level = list(islice(chain.from_iterable(smallest_first), _WIDTH))
     return digest(found)[:8]
 
 
-def _spelled(value: object) -> str:
+def _is_network(value: object) -> bool:
+    return hasattr(type(value), "named_parameters")
+
+
+def _spelled(value: Any) -> str:
+    if _is_network(value):
+        return digest([_checksum(weight) for weight in value.parameters() if not weight.is_meta])
+    if type(value).__name__ == "ndarray" and value.dtype.kind == "f":  # it may be huge, and on a disk
+        return repr(value.flat[:: value.size // _WIDTH + 1].tobytes())
     is_setting = isinstance(value, int | float) and len(f"{value}") <= _DIGITS_OF_A_SETTING
     return repr(value) if is_setting or isinstance(value, _PLAIN) else type(value).__qualname__
+
+
+def _checksum(weight: Any) -> list[float]:
+    """Give a sample of a tensor's values, and the sum of all their bits, which is exact and needs no copy."""
+    import torch
+
+    with suppress(RuntimeError):  # some quantised weights cannot be sliced
+        values = weight.detach().flatten()
+        bits = values.view(getattr(torch, f"int{8 * values.itemsize}"))
+        return [*values[:: len(values) // _WEIGHTS_OF_A_TENSOR + 1].tolist(), bits.sum(dtype=bits.dtype).item()]
+    return []
 
 
 def _parts(value: object) -> list[Any]:
@@ -47,7 +77,7 @@ def _parts(value: object) -> list[Any]:
         return [value.__code__, value.__defaults__, value.__kwdefaults__, *(value.__closure__ or ()), *used]
     if isinstance(value, CodeType):
         return [value.co_code, *value.co_consts, *value.co_names]
-    return [] if isinstance(value, _UNOPENED) else gc.get_referents(value)
+    return [] if isinstance(value, _UNOPENED) or _is_network(value) else gc.get_referents(value)
 
 
 def _names(code: CodeType) -> list[str]:

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from contextlib import nullcontext
 
 from jawabu.core.errors import ModelError
 from jawabu.models.base import Deliver, Model
-from jawabu.models.fingerprint import fingerprint
+from jawabu.models.fingerprint import calling, fingerprint
 from jawabu.models.requests import Output, Request
 
 ReplyFunction = Callable[[list[str]], Iterable[str | None]]
@@ -26,6 +27,10 @@ class FunctionModel(Model):
         return {"model": f"function:{self.name}"} | self._unnamed
 
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+        with calling(self._function) if self._unnamed else nullcontext():
+            self._answer_in_batches(requests, deliver)
+
+    def _answer_in_batches(self, requests: Sequence[Request], deliver: Deliver) -> None:
         start, size = 0, _FIRST_BATCH
         while start < len(requests):
             began = time.monotonic()
