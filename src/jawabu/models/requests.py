@@ -174,6 +174,8 @@ class Output:
     unknown_tokens: int = 0
     """How many of `item_tokens` are the tokenizer's unknown token."""
     error: str | None = None
+    marked_text: str | None = None
+    """A raw reply with the special tokens that mark its thought. `text` is as lm-eval decodes it, without them."""
 
 
 def worst_of(outputs: Iterable[Output]) -> Output:

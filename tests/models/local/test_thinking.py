@@ -14,6 +14,7 @@ from jawabu.models.local import sequences
 from jawabu.models.local.model import LoadedModel
 from jawabu.models.options import ModelOptions
 from jawabu.models.requests import GenerateRequest, PartialReply, Prompt
+from jawabu.text.thinking import final_answer
 
 THOUGHT = ["So the answer is 17.", "\nQuestion: is it?", *(f" hmm{n}" for n in "abcdefghij")]
 ANSWER = ["It is 18.", "\n\nQuestion: And 2 and 2? 4"]
@@ -116,3 +117,11 @@ def test_the_date_in_a_template_is_fixed(tmp_path):
     assert for_lm_eval(Prompt("Q?").messages()).startswith("Today Date: 26 Jul 2024\n")
     assert "date:2024-07-26" in run.results[0].signature
     assert not {"date", "reasoning_effort"} & set(choices(tmp_path, CHAT_TEMPLATE, chat=True).model)
+
+
+@pytest.mark.parametrize(("limit", "answer"), [(4, None), (9, "It is 18.")])
+def test_a_raw_reply_is_lm_evals_and_keeps_the_markers_of_its_thought_beside_it(limit, answer):
+    pieces = ["<|channel|>", "analysis", "<|message|>", "is it 17?", "<|channel|>final<|message|>", "It is 18."]
+    request = GenerateRequest(Prompt("Q?"), limit, raw=True)
+    (output,) = outputs_of(LoadedModel(*reciting_model(pieces, templates.GPT_OSS), None, ModelOptions()), [request])
+    assert (output.text, final_answer(output.marked_text)) == (f"analysisis it 17?{answer or ''}", answer)

@@ -148,15 +148,13 @@ class GeneratedSequence:
     def output(self) -> Output:
         if self._output.status == "failed":
             return self._output
+        output = replace(self._output, status="complete" if self._ended else "cut-off", output_tokens=len(self.tokens))
         if self._raw:
             stop = (*self._stop, self._network.tokenizer.eos_token)
-            text, ended = cut_at_each_stop(self._decode(self.tokens[self._forced :]), stop), self._ended
-        else:
-            text = cut_after_thought(self._text(), self._stop)
-            ended = self._ended and final_answer(text) is not None
-        return replace(
-            self._output, status="complete" if ended else "cut-off", text=text, output_tokens=len(self.tokens)
-        )
+            text, marked = (cut_at_each_stop(one, stop) for one in (self._decode(self.tokens), self._text()))
+            return replace(output, text=text, marked_text=marked if marked != text else None)
+        text = cut_after_thought(self._text(), self._stop)
+        return replace(output, text=text, status="cut-off" if final_answer(text) is None else output.status)
 
     def _reached_stop(self) -> bool:
         if not self._stop:
