@@ -139,3 +139,23 @@ def test_a_raw_continuation_gets_no_space_and_is_greedy_if_each_token_is_the_lik
     (output,) = outputs_of(model, [ScoreRequest(Prompt("Say:"), ("aa", "ab"), raw=True)])
     model.close()
     assert (output.loglikelihoods, output.greedy) == ((-2.0, -3.0), (True, False))
+
+
+@pytest.mark.parametrize(
+    ("added", "tokenizer", "expected"),
+    [
+        (["<s>"], {"bos_token": "<s>"}, (-2.0,)),
+        ([], {"bos_token": "^", "eos_token": "$"}, (-2.0,)),
+        ([], {"bos_token": None, "eos_token": "$"}, (-4.0,)),
+        ([], None, None),
+    ],
+)
+def test_an_empty_context_is_one_start_token(server, added, tokenizer, expected):
+    server.completions, server.pages = "vllm", {"/tokenizer_info": tokenizer}
+    server.score = lambda text: [(token, -2.0 if "$" in text else -1.0) for token in [*added, *text]]
+    model = open_model("openai:m", ModelOptions(base_url=server.url))
+    assert model.can_score
+    outputs = outputs_of(model, [ScoreRequest(Prompt(""), ("so",), raw=True, rolling=one) for one in (False, True)])
+    model.close()
+    assert [output.loglikelihoods for output in outputs] == [expected] * 2
+    assert expected or "--enable-tokenizer-info-endpoint" in outputs[0].error

@@ -20,7 +20,7 @@ _FAILURES_TO_CONNECT = ("ConnectError", "ConnectTimeout", "ProxyError")
 
 class Connection:
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
-        self._endpoint = endpoint
+        self.endpoint = endpoint
         self._timeout = timeout
         self._bases: dict[str, str] = {}
         self._sdk: Any = import_module(endpoint.service.sdk)
@@ -45,7 +45,7 @@ class Connection:
 
     def post(self, route: str, body: Json) -> Json:
         """Try the route under each base URL in turn, and remember the one that has it."""
-        bases = (self._bases[route],) if route in self._bases else self._endpoint.bases
+        bases = (self._bases[route],) if route in self._bases else self.endpoint.bases
         for base in bases:
             try:
                 reply = self.post_to(base + route, body)
@@ -85,7 +85,7 @@ class Connection:
 
     def _headers(self) -> dict[str, object]:
         """Give the headers to send or omit. The SDKs would add some from the environment for any host."""
-        endpoint, sdk = self._endpoint, self._endpoint.service.sdk
+        endpoint, sdk = self.endpoint, self.endpoint.service.sdk
         headers: dict[str, object] = {}
         if not (endpoint.trusted and endpoint.service.url_variable):
             lines = os.environ.get(f"{sdk.upper()}_CUSTOM_HEADERS", "").split("\n")
@@ -96,7 +96,7 @@ class Connection:
 
     def _hide_secrets(self, record: logging.LogRecord) -> bool:
         """Remove secrets from a log record, since the SDKs log each URL with its query."""
-        record.msg, record.args = self._endpoint.hide_in_message(record.getMessage()), None
+        record.msg, record.args = self.endpoint.hide_in_message(record.getMessage()), None
         return True
 
 

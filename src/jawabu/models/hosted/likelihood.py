@@ -5,8 +5,9 @@ The rule is that of local models: the tokens of prompt and answer that lie past 
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -21,6 +22,10 @@ from jawabu.models.requests import Output, ScoreRequest, separator_after
 
 _PROBE = ("One, two,", "One, two, three")
 _CANNOT_SCORE = (Cause.NO_ROUTE, Cause.UNSUPPORTED)
+_NO_START_TOKEN = (
+    "an empty context needs a start token, which the server neither adds nor names; "
+    "start vLLM with --enable-tokenizer-info-endpoint"
+)
 
 
 class Echo(StrEnum):
@@ -60,7 +65,8 @@ class Scorer:
         return Echo.NEVER
 
     def score(self, request: ScoreRequest) -> Output:
-        text = request.prompt.plain()
+        if (text := request.prompt.plain() or self._start_text) is None:
+            return Output(status="failed", error=_NO_START_TOKEN)
         gap = "" if request.raw else separator_after(text)
         texts = [text.rstrip(), *(text + gap + answer for answer in request.answers)]
         groups = [[text] for text in texts] if self._capabilities.get("echo") == Echo.SINGLY else [texts]
@@ -80,6 +86,19 @@ class Scorer:
             input_tokens=read,
             output_tokens=written,
         )
+
+    @cached_property
+    def _start_text(self) -> str | None:
+        """The token that stands for an empty context, as in lm-eval, or "" if the server adds one itself."""
+        (letter,) = self._rows_or_error(self._retries.send(partial(self._post, ["a"])), 1)
+        if len(letter) > 1:
+            return ""
+        with suppress(ApiError):
+            url = f"{self._connection.endpoint.root}/tokenizer_info"
+            tokenizer = self._retries.send(partial(self._connection.get, url), trial=True)
+            if isinstance(token := tokenizer.get("bos_token") or tokenizer.get("eos_token"), str):
+                return token
+        return None
 
     def _try(self, texts: Sequence[str]) -> bool | None:
         """Say whether the server scores these texts, or give None if it scored something else."""
