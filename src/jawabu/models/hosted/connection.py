@@ -6,7 +6,6 @@ The SDKs' typed replies are not validated and compatible servers stray from them
 import json
 import logging
 import os
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
@@ -48,7 +47,7 @@ class Connection:
         bases = (self._bases[route],) if route in self._bases else self.endpoint.bases
         for base in bases:
             try:
-                reply = self.post_to(base + route, body)
+                reply = self.send(base + route, body)
                 break
             except ApiError as error:
                 if error.cause is not Cause.NO_ROUTE or base == bases[-1]:
@@ -56,15 +55,12 @@ class Connection:
         self._bases[route] = base
         return reply
 
-    def get(self, url: str) -> Json:
-        return self._exchange(lambda: self._client.get(url, cast_to=str))
-
-    def post_to(self, url: str, body: Json) -> Json:
-        return self._exchange(lambda: self._client.post(url, body=body, cast_to=str))
-
-    def _exchange(self, call: Callable[[], str]) -> Json:
+    def send(self, url: str, body: Json | None = None) -> Json:
+        """Post the body to the URL, or get the URL if there is none."""
         try:
-            text = call()
+            text = (
+                self._client.get(url, cast_to=str) if body is None else self._client.post(url, body=body, cast_to=str)
+            )
         except self._sdk.APIStatusError as error:
             failure = classify_error(error.status_code, error.response.text, error.response.headers)
         except self._sdk.APIConnectionError as error:

@@ -91,7 +91,7 @@ class Generator:
                 if self._adapt(error, request, limit, set(body)):
                     error.cause = Cause.ADAPTED
                 raise
-            reply = Reply(status="cut-off", text=None, input_tokens=0, output_tokens=limit.value, reasoned=True)
+            reply = Reply(status="cut-off", output_tokens=limit.value, reasoned=True)
         self._capabilities.update(answered=True, greedy="temperature" in body)
         if _reasoned(reply):
             self._capabilities.update(room=self._room)

@@ -95,7 +95,7 @@ class Scorer:
             return ""
         with suppress(ApiError):
             url = f"{self._connection.endpoint.root}/tokenizer_info"
-            tokenizer = self._retries.send(partial(self._connection.get, url), trial=True)
+            tokenizer = self._retries.send(partial(self._connection.send, url), trial=True)
             if isinstance(token := tokenizer.get("bos_token") or tokenizer.get("eos_token"), str):
                 return token
         return None

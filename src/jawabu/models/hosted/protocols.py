@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 from jawabu.models.hosted.endpoint import Endpoint
 from jawabu.models.hosted.errors import ApiError, Cause, Json, classify_error
 from jawabu.models.options import ModelOptions
-from jawabu.models.requests import GenerateRequest, Status, cut_at_stop
+from jawabu.models.requests import GenerateRequest, Output, Status, cut_at_stop
 
 _MOST_STOPS = 4
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
@@ -23,11 +23,7 @@ _BROKEN_OFF = ("error", "timeout", "abort", "insufficient_system_resource")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reply:
-    status: Status
-    text: str | None
-    input_tokens: int
-    output_tokens: int
+class Reply(Output):
     reasoned: bool = False
     """Whether some of the output tokens were reasoning that the text lacks."""
 

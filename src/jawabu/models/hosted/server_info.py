@@ -48,7 +48,7 @@ def find_server_info(endpoint: Endpoint, model: str, capabilities: Capabilities,
 def _ask(connection: Connection, endpoint: Endpoint, model: str) -> ServerInfo:
     def get(url: str) -> Json:
         try:
-            return connection.get(url)
+            return connection.send(url)
         except ApiError as error:
             if error.cause in (Cause.NO_ROUTE, Cause.UNKNOWN_MODEL, Cause.WEB_PAGE, Cause.REJECTED, Cause.FORBIDDEN):
                 return {}

@@ -83,4 +83,4 @@ class Session:
             raise ApiError(Cause.TOO_LONG, "the prompt is longer than the model's context, and the server cuts it")
 
     def _post_to_root(self, route: str, body: Json) -> Json:
-        return self.retries.send(lambda: self.connection.post_to(self._endpoint.root + route, body))
+        return self.retries.send(lambda: self.connection.send(self._endpoint.root + route, body))
