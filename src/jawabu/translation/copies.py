@@ -48,13 +48,6 @@ class _Place(NamedTuple):
     copy: Path
 
 
-@dataclass(frozen=True)
-class _File:
-    data: Dataset
-    items: tuple[Item, ...]
-    out: OutputFile
-
-
 def translate(
     path: PathName,
     model: Any = DEFAULT_TRANSLATOR,
@@ -107,10 +100,8 @@ def translate(
     target, loading = resolve_code(to), given_loading(column, encoding=encoding)
     places, warnings = _places(Path(path).expanduser(), Path(out).expanduser(), words(languages), target, loading)
     job = f"translate to {target} with {model if isinstance(model, str) else fingerprint(model)}"
-    files = [
-        _read(place, loading, OutputFile(place.copy, job, [place.source], overwrite=overwrite), limit)
-        for place in places
-    ]
+    outputs = [OutputFile(place.copy, job, [place.source], overwrite=overwrite) for place in places]
+    files = [_read(place, loading, limit) for place in places]
     options = ModelOptions(
         dtype=dtype,
         device=device,
@@ -125,20 +116,20 @@ def translate(
         stack.enter_context(running_on(cluster))
         translator = stack.enter_context(closing(Translator(model, options)))
         server = Server(stack.enter_context(closing(Cache())) if cache else None, refresh=refresh_cache)
-        sources = (source for file in files for source in sources_of(file.items, file.data.language))
+        sources = (source for file in files for source in sources_of(file.items, file.language))
         translations = translator.translate(sources, target, server)
         warnings += translator.warnings()
-    done = [[translated(item, file.data.language, translations) for item in file.items] for file in files]
+    done = [[translated(item, file.language, translations) for item in file.items] for file in files]
     written = []
-    for file, items in zip(files, done, strict=True):
+    for file, output, items in zip(files, outputs, done, strict=True):
         if errors := [item.error for item in items if item.error]:
             warnings.append(
-                f"{file.out.path} is not written: {len(errors):,} of {len(items):,} items failed ({errors[0]}). "
+                f"{output.path} is not written: {len(errors):,} of {len(items):,} items failed ({errors[0]}). "
                 "The same command asks again where no reply came. "
                 "What a model has refused needs --refresh-cache, or another --model."
             )
         else:
-            with file.out.writing() as copy:
+            with output.writing() as copy:
                 write_table(copy, _rows(file, [item.item for item in items]))
             written.append(copy)
     everything = [item for items in done for item in items]
@@ -149,14 +140,14 @@ def translate(
     return TranslatedCopy(tuple(written), len(everything), failed, tuple(warnings), dict(server.usage))
 
 
-def _read(place: _Place, loading: Loading, out: OutputFile, limit: int | None) -> _File:
+def _read(place: _Place, loading: Loading, limit: int | None) -> Dataset:
     data = read_translatable(place.source, replace(loading_for(place.source, loading), language=place.language))
-    return _File(data, data.items[:limit], out)
+    return replace(data, items=data.items[:limit])
 
 
-def _rows(file: _File, items: Sequence[Item]) -> list[dict[str, object]]:
+def _rows(file: Dataset, items: Sequence[Item]) -> list[dict[str, object]]:
     """Give the file's rows again, with the texts of `items` and everything else as it was."""
-    table, kind = file.data.table, find_kind(file.data.kind)
+    table, kind = file.table, find_kind(file.kind)
     return [
         {name: table.rows[item.row - 1].cells.get(name) for name in table.columns.values()}
         | kind.changed_cells(table, original, item)
