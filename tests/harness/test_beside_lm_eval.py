@@ -62,6 +62,13 @@ def test_a_thought_is_never_our_answer_and_the_effort_is_obeyed(evaluate, pieces
     assert any("thought for its answer" in line for line in run.warnings) == ("chat" in options)
 
 
+def test_a_thought_that_only_special_tokens_mark_is_not_our_answer(evaluate):
+    model, tokenizer = reciting_model(["<|channel|>", "analysis", "<|message|>", "is it 18"], chat_templates.GPT_OSS)
+    run = evaluate("maths", model, MATHS, tokenizer=tokenizer, limit=1, chat=True)
+    assert (run.items[0].scores["exact_match_lm_eval"], run.items[0].scores["exact_match"]) == (1, 0)
+    assert any("thought for its answer" in line for line in run.warnings)
+
+
 def test_a_task_on_published_translations_needs_no_translator(evaluate):
     write_data_set(Path("hub/owner/news-translate-test"), {"swa": {"test": news("swa", "test")}})
     config = TASKS["news_swa_prompt_1"] | {"dataset_path": "owner/news-translate-test", "fewshot_split": None}

@@ -113,7 +113,7 @@ class LoadedKind(LmEvalKind):
             status=worst.status,
             error=worst.error,
             input=outputs[0].input,
-            text=next((output.text for output in outputs if output.text is not None), None),
+            text=next((output.marked_text or output.text for output in outputs if output.text is not None), None),
             loglikelihoods=tuple(value for output in outputs for value in output.loglikelihoods or ()) or None,
             dropped_shots=max(output.dropped_shots for output in outputs),
             cut_tokens=max(output.cut_tokens for output in outputs),
