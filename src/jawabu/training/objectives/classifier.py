@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,10 +12,13 @@ from jawabu.core.errors import ModelError
 from jawabu.core.progress import progress
 from jawabu.models.local.checkpoint import Checkpoint
 from jawabu.models.local.labels import classifier_labels
+from jawabu.retrieval.dense.networks import moved
 from jawabu.tasks.kinds import find_kind
 from jawabu.text.folding import label_key
 from jawabu.training.batches import chunks
+from jawabu.training.data.classification import LabelledText
 from jawabu.training.data.examples import Examples
+from jawabu.training.data.nli import Pair
 from jawabu.training.objectives.heads import EncoderWithHead, Tokens
 from jawabu.training.record import Scores
 from jawabu.training.settings import Settings
@@ -24,11 +27,7 @@ _USUAL_LENGTH = 128
 _AT_ONCE = 500
 
 
-class Labelled(Protocol):
-    @property
-    def texts(self) -> tuple[str, ...]: ...
-    @property
-    def label(self) -> str: ...
+Labelled = Pair | LabelledText
 
 
 class Classifier(EncoderWithHead):
@@ -51,15 +50,17 @@ class Classifier(EncoderWithHead):
     def score(self) -> Scores:
         if not self._dev:
             return {}
-        chosen = []
+        dev = self._examples.dev
+        answers: list[tuple[int, int]] = []
+        longest_first = sorted(range(len(self._dev)), key=lambda row: -len(self._dev[row]["input_ids"]))
         with progress("Dev set", len(self._dev)) as advance:
-            for some in chunks(self._dev, _AT_ONCE):
-                chosen += [self._labels[int(logits.argmax())] for (logits,) in self._outputs(some, "logits")]
-                advance(len(some))
-        answers = list(enumerate(zip(chosen, self._examples.dev, strict=True)))
+            for rows in chunks(longest_first, self._chunk_size):
+                logits = self.model(**moved(self._padded([self._dev[row] for row in rows]), self.model.device)).logits
+                answers += zip(rows, logits.argmax(1).tolist(), strict=True)
+                advance(len(rows))
         return {
             metric.name: metric.value(
-                [{str(row): metric.statistics(label, [one.label], self._labels) for row, (label, one) in answers}]
+                [{str(row): metric.statistics(self._labels[at], [dev[row].label], self._labels) for row, at in answers}]
             )
             for metric in self._metrics
         }

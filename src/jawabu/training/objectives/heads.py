@@ -12,7 +12,7 @@ from jawabu.core.progress import announce
 from jawabu.models.local.checkpoint import Checkpoint
 from jawabu.models.local.loading import load_tokenizer, load_weights
 from jawabu.retrieval.compiled import Array
-from jawabu.retrieval.dense.networks import loading, moved
+from jawabu.retrieval.dense.networks import loading
 from jawabu.retrieval.dense.settings import most_tokens
 from jawabu.training.batches import chunks
 from jawabu.training.objectives.base import Objective
@@ -69,13 +69,3 @@ class EncoderWithHead(Objective):
     def _padded(self, inputs: Sequence[Tokens]) -> dict[str, torch.Tensor]:
         lists = [{name: values.tolist() for name, values in tokens.items()} for tokens in inputs]
         return dict(self._tokenizer.pad(lists, padding_side="right", return_attention_mask=True, return_tensors="pt"))
-
-    def _outputs(self, inputs: Sequence[Tokens], *names: str) -> list[list[Array]]:
-        """Return the model's outputs of these names for each input."""
-        found: dict[int, list[Array]] = {}
-        longest_first = sorted(range(len(inputs)), key=lambda row: -len(inputs[row]["input_ids"]))
-        for rows in chunks(longest_first, self._chunk_size):
-            outputs = self.model(**moved(self._padded([inputs[row] for row in rows]), self.model.device))
-            arrays = [outputs[name].cpu().numpy() for name in names]
-            found.update((row, [array[at] for array in arrays]) for at, row in enumerate(rows))
-        return [found[row] for row in range(len(inputs))]

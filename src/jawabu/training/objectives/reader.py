@@ -1,6 +1,6 @@
 """An extractive reader. It points at the answer's first and last token, or at [CLS] in a window without the answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -14,14 +14,15 @@ from jawabu.core.progress import progress
 from jawabu.metrics.reading import choose_rule, fit_threshold
 from jawabu.models.local import spans
 from jawabu.models.local.checkpoint import Checkpoint
-from jawabu.training.batches import chunks
+from jawabu.models.local.heads import Extractor
+from jawabu.models.local.network import Network
+from jawabu.models.requests import Output, ReadRequest
 from jawabu.training.data.examples import Examples
 from jawabu.training.data.reading import Question
 from jawabu.training.objectives.heads import EncoderWithHead, Tokens
 from jawabu.training.record import Scores
 from jawabu.training.settings import Settings
 
-_READ_AT_ONCE = 256
 _DEV_METRICS = ("f1", "exact_match")
 
 
@@ -55,7 +56,8 @@ class Reader(EncoderWithHead):
         dev = self._examples.dev
         if not dev:
             return {}
-        answers, margins = zip(*self._read_dev(), strict=True)
+        outputs = self._read_dev()
+        answers, margins = [output.text or "" for output in outputs], [output.margin or 0.0 for output in outputs]
         rule = choose_rule(None, "und")
         answering = [rule.score(answer, question.answers) for answer, question in zip(answers, dev, strict=True)]
         abstaining = [rule.score("", question.answers) for question in dev]
@@ -94,26 +96,18 @@ class Reader(EncoderWithHead):
             for window, target in zip(windows, targets, strict=True)
         ]
 
-    def _read_dev(self) -> Iterator[tuple[str, float]]:
-        """Yield each dev question's best span, and its margin over no answer."""
-        length = self._input_length(None, spans.WINDOW_TOKENS)
-        with progress("Dev set", len(self._examples.dev)) as advance:
-            for questions in chunks(self._examples.dev, _READ_AT_ONCE):
-                windows = [spans.cut_windows(self._tokenizer, one.text, one.context, length) for one in questions]
-                inputs = [_tokens(window) for own in windows for window in own]
-                logits = iter(self._outputs(inputs, "start_logits", "end_logits"))
-                for question, own in zip(questions, windows, strict=True):
-                    found = zip(own, logits, strict=False)  # takes only this question's
-                    best = [spans.best_in_window(window, starts, ends) for window, (starts, ends) in found]
-                    yield _answer(question.context, best)
-                advance(len(questions))
+    def _read_dev(self) -> list[Output]:
+        """Read the dev questions with the engine that `jawabu eval` uses."""
+        requests = [ReadRequest(one.text, (one.context,), ("",), "und") for one in self._examples.dev]
+        outputs: dict[int, Output] = {}
+        with progress("Dev set", len(requests)) as advance:
 
+            def deliver(ready: Mapping[int, Any]) -> None:
+                outputs.update(ready)
+                advance(len(ready))
 
-def _answer(context: str, found: Sequence[spans.Best]) -> tuple[str, float]:
-    if not found:
-        return "", 0.0
-    (_, start, end), margin = spans.best_span([context], [(0, best) for best in found])
-    return context[start:end], margin
+            Extractor(Network(self.model, self._tokenizer), spans.WINDOW_TOKENS).answer(requests, deliver)
+        return [outputs[row] for row in range(len(requests))]
 
 
 def _tokens(window: spans.Window) -> Tokens:
