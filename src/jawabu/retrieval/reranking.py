@@ -3,7 +3,9 @@
 import logging
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +40,7 @@ class Reranker:
         self.identity = f"{Path(self._checkpoint.location).name}@{self._checkpoint.version()[:16]}"
         self._max_length = min(USUAL_LENGTH, most_tokens(config) or USUAL_LENGTH)
         self._lock = threading.Lock()
-        self._loaded = self._warned = False
+        self._warned = False
 
     def rerank(self, collection: Collection, question: str, ranking: Ranking, depth: int) -> Ranking:
         """Passages below `depth` keep their order, and get scores that say so."""
@@ -56,16 +58,14 @@ class Reranker:
     def _scores(self, question: str, texts: Sequence[str]) -> Array:
         from jawabu.retrieval.dense.encoders import batch_size, running, whole_characters
 
-        if not self._loaded:
-            self._load()
+        tokenizer, model = self._network
         question = whole_characters(question)
         distinct = sorted(set(texts), key=lambda text: (-len(text), text))  # so that equal texts tie exactly
-        size, scores = batch_size(self._device), []
+        size, scores = batch_size(model.device.type), []
         with running(self._checkpoint.location):
             for start in range(0, len(distinct), size):
                 chunk = distinct[start : start + size]
-                self._warn_if_cut(question, chunk)
-                pairs = self._tokenizer(
+                pairs = tokenizer(
                     [question] * len(chunk),
                     chunk,
                     truncation=True,
@@ -73,20 +73,19 @@ class Reranker:
                     padding=True,
                     return_tensors="pt",
                 )
-                logits = self._model(**pairs.to(self._device)).logits
+                self._warn_if_cut(pairs["input_ids"].shape[1])
+                logits = model(**pairs.to(model.device)).logits
                 scores += (logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]).tolist()
         by_text = dict(zip(distinct, scores, strict=True))
         return np.array([by_text[text] for text in texts], np.float32)
 
-    def _warn_if_cut(self, question: str, texts: list[str]) -> None:
-        if self._warned:
-            return
-        tokens = self._tokenizer([question] * len(texts), texts, verbose=False)["input_ids"]
-        if max(map(len, tokens)) > self._max_length:
+    def _warn_if_cut(self, longest: int) -> None:
+        if longest == self._max_length and not self._warned:
             self._warned = True
             _log.warning(f"The reranker reads {self._max_length} tokens, so it does not see the ends of some passages.")
 
-    def _load(self) -> None:
+    @cached_property
+    def _network(self) -> tuple[Any, Any]:
         from transformers import AutoModelForSequenceClassification
 
         from jawabu.models.local.loading import choose_device, load_tokenizer
@@ -94,9 +93,7 @@ class Reranker:
 
         checkpoint, options = self._checkpoint, self._options
         announce(f"Loading hf:{checkpoint.location}")
-        self._device = choose_device(options.device)
+        device = choose_device(options.device)
         with loading(checkpoint):
-            self._tokenizer = load_tokenizer(checkpoint, trust_remote_code=options.trust_remote_code)
-            self._model = load_whole(AutoModelForSequenceClassification, checkpoint, options, "float32")
-            self._model.to(self._device)
-        self._loaded = True
+            tokenizer = load_tokenizer(checkpoint, trust_remote_code=options.trust_remote_code)
+            return tokenizer, load_whole(AutoModelForSequenceClassification, checkpoint, options, "float32").to(device)
