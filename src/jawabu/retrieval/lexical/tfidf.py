@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -111,17 +111,8 @@ class _Model:
         self._units = np.full(len(collection.segments) * MAX_ROWS, -1)
         self._units[collection.places()] = units
         self._size = int(units.max(initial=-1)) + 1
-        self._postings = [
-            (
-                position,
-                _Postings(one.term_hashes, one.term_starts, one.posting_rows, one.posting_kinds, one.kind_counts),
-            )
-            for position, one in enumerate(collection.segments)
-        ]
         parts = collection.folder / PARTS
         self._norms = _cached(parts / f"{collection.manifest.version}.{name}", parts, self._make_norms)["norms"]
-        if len(self._postings) < longest * len(collection.segments):
-            self._add_bigrams()
 
     def scores(self, question: str) -> tuple[Array, Array]:
         hashes, asked = _features(self._collection, question, self._longest)
@@ -132,11 +123,18 @@ class _Model:
             chosen.append(at[within][postings.hashes[at[within]] == hashes[within]])
         return _cosines(self._counts(hashes, chosen), asked, self._norms)
 
-    def _add_bigrams(self) -> None:
-        for position, segment in enumerate(self._collection.segments):
-            source = self._collection.folder / PARTS / f"{segment.name}.segment"
-            arrays = _cached(source.with_suffix(".bigrams"), source, partial(_bigram_postings, segment))
-            self._postings.append((position, _Postings(**arrays)))
+    @cached_property
+    def _postings(self) -> list[tuple[int, _Postings]]:
+        """The postings of each segment's terms, and of its bigrams if they count, with the segment's position."""
+        postings = []
+        for position, one in enumerate(self._collection.segments):
+            terms = _Postings(one.term_hashes, one.term_starts, one.posting_rows, one.posting_kinds, one.kind_counts)
+            postings.append((position, terms))
+            if self._longest > 1:
+                source = self._collection.folder / PARTS / f"{one.name}.segment"
+                arrays = _cached(source.with_suffix(".bigrams"), source, partial(_bigram_postings, one))
+                postings.append((position, _Postings(**arrays)))
+        return postings
 
     def _make_norms(self) -> dict[str, Array]:
         """Compute each unit's norm. A feature's weight needs all segments, so hashes are taken a range at a time."""
@@ -145,8 +143,6 @@ class _Model:
         edges = np.array([step * 2**64 // steps for step in range(steps)], np.uint64)
         squares = np.zeros(self._size)
         with progress("Preparing TF-IDF", steps) as advance:
-            if self._longest > 1:
-                self._add_bigrams()
             cuts = [[*np.searchsorted(postings.hashes, edges), len(postings.hashes)] for _, postings in self._postings]
             for step in range(steps):
                 chosen = [np.arange(*cut[step : step + 2]) for cut in cuts]
