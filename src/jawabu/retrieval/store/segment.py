@@ -1,7 +1,5 @@
 """A segment is one immutable part of an index: its passages, their words and the inverted lists."""
 
-from functools import cached_property
-
 import numpy as np
 
 from jawabu.retrieval.compiled import Array
@@ -48,6 +46,8 @@ class Segment:
         """False for a row that an update in format 1 removed. The two counts below leave such rows out."""
         self.document_frequencies = arrays["term_passages"]
         self.gram_counts = arrays["gram_counts"]
+        # Indexing these is several times quicker than indexing the arrays.
+        self._bytes, self._places = self.records.data, self.bounds.data.cast("B").cast("q")
 
     def __len__(self) -> int:
         return len(self.live)
@@ -64,11 +64,3 @@ class Segment:
     def word_places(self, rows: Array) -> tuple[Array, Array]:
         """Return the places in `words` of these passages' words, and for each the index of its passage in `rows`."""
         return ranges(self.word_starts[2 * rows], self.word_starts[2 * rows + 2])
-
-    @cached_property
-    def _bytes(self) -> memoryview:
-        return self.records.data
-
-    @cached_property
-    def _places(self) -> memoryview:
-        return self.bounds.data.cast("B").cast("q")  # indexing this is several times quicker than indexing an array
