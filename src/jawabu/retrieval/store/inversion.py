@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow
 import pyarrow.compute
+from scipy.sparse import csr_array
 
 from jawabu.retrieval.compiled import Array, compiled
 from jawabu.retrieval.store.arrays import ranges
@@ -72,7 +73,7 @@ def segment_arrays(records: Records, analyzer: Analyzer) -> dict[str, Array]:
     word_grams, word_gram_starts = grams_of(vocabulary.spellings, word_terms, roots)
     terms = _in_hash_order(terms)
     word_terms[has_term] = terms.ids
-    term_starts, rows, counts, lengths = invert(word_terms[words], word_starts[::2].copy(), len(terms.hashes))
+    term_starts, rows, counts, lengths = invert(word_terms[words], word_starts[::2], len(terms.hashes))
     gram_hashes, gram_counts = _gram_counts(words, word_grams, word_gram_starts)
     return {
         "records": records.data,
@@ -139,7 +140,9 @@ def _kinds(rows: Array, counts: Array, lengths: Array) -> dict[str, Array]:
 
 def _gram_counts(words: Array, word_grams: Array, starts: Array) -> tuple[Array, Array]:
     """Return the distinct grams in order, and how often each stands in `words`."""
-    repeats = np.repeat(_tally(words, len(starts) - 1), np.diff(starts))
+    uses = np.zeros(len(starts) - 1, np.uint32)
+    np.add.at(uses, words, np.uint32(1))  # bincount would copy the words as 64-bit numbers
+    repeats = np.repeat(uses, np.diff(starts))
     pairs = np.sort(word_grams.astype(np.uint64) << np.uint64(32) | repeats)  # far quicker than argsort
     grams = (pairs >> np.uint64(32)).astype(np.uint32)
     firsts = np.flatnonzero(np.concatenate([[len(grams) > 0], grams[1:] != grams[:-1]]))
@@ -155,14 +158,6 @@ def _in_hash_order(tokens: Tokens) -> Tokens:
     numbers = np.empty(len(order), np.int32)
     numbers[order] = np.arange(len(order))
     return tokens._replace(ids=numbers[tokens.ids], hashes=tokens.hashes[order])
-
-
-@compiled
-def _tally(ids: Array, size: int) -> Array:
-    counts = np.zeros(size, np.uint32)
-    for token in ids:
-        counts[token] += 1
-    return counts
 
 
 @compiled
@@ -182,30 +177,14 @@ def _expand(chunks: Array, chunk_starts: Array, parts: Array, part_starts: Array
     return words, starts
 
 
-@compiled
 def invert(ids: Array, starts: Array, size: int) -> tuple[Array, Array, Array, Array]:
     """For each token the rows that have it and how often; and each row's length. Negative ids are skipped."""
-    rows = len(starts) - 1
-    state = np.zeros((size, 2), np.int32)  # side by side, for the cache: the next free place, the last row plus one
-    lengths = np.zeros(rows, np.int32)
-    for row in range(rows):
-        for token in ids[starts[row] : starts[row + 1]]:
-            if token >= 0:
-                lengths[row] += 1
-                state[token, 0] += state[token, 1] != row + 1
-                state[token, 1] = row + 1
-    token_starts = np.zeros(size + 1, np.int64)
-    for token in range(size):
-        token_starts[token + 1] = token_starts[token] + state[token, 0]
-        state[token, 0], state[token, 1] = token_starts[token], 0
-    owners, counts = np.empty(token_starts[size], np.uint32), np.empty(token_starts[size], np.uint16)
-    for row in range(rows):
-        for token in ids[starts[row] : starts[row + 1]]:
-            if token >= 0:
-                at = state[token, 0]
-                if state[token, 1] != row + 1:
-                    owners[at], counts[at] = row, 1
-                    state[token, 0], state[token, 1] = at + 1, row + 1
-                elif counts[at - 1] < _MOST_REPEATS:
-                    counts[at - 1] += 1
-    return token_starts, owners, counts, lengths
+    # Transposing sorts the uses by token. Until they are added up, each takes only a byte.
+    by_row = csr_array((ids >= 0, ids.clip(0), starts.astype(np.int32)), (len(starts) - 1, size))
+    by_row.eliminate_zeros()
+    by_token, lengths = by_row.tocsc(), np.diff(by_row.indptr)
+    del by_row
+    by_token.data = by_token.data.astype(np.int32)
+    by_token.sum_duplicates()
+    counts = by_token.data.clip(max=_MOST_REPEATS).astype(np.uint16)
+    return by_token.indptr.astype(np.int64), by_token.indices, counts, lengths
