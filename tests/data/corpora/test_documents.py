@@ -73,6 +73,23 @@ def test_html_gives_its_visible_text(read, write):
     assert passage["metadata"] == {"url": "https://a.example/b", "file": "a.html"}
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "text"),
+    [
+        ("a.html", "<p hidden>secret<div>Habari</div>", "Habari"),
+        ("a.html", "<table><tr><td hidden>secret<tr><td>Habari</table>", "Habari"),
+        ("a.html", "<p>Habari</p></body></html><p>za leo", "Habari\nza leo"),
+        ("a.html", "<font>" * 2_000 + "Habari", "Habari"),
+        ("a.html", '<script>$("<script/>").hide()</script>Habari', "Habari"),
+        ("a.xhtml", '<head><title/><script src="a.js"/></head><p>Habari</p>', "Habari"),
+        ("a.md", "Run it with <title> or <template>.\n\nHabari", "Run it with <title> or <template>.\nHabari"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_an_unclosed_element_hides_no_later_text(read, write, name, content, text):
+    assert read(write(name, content))["text"] == [text]
+
+
 def test_markdown_loses_its_markup_and_keeps_its_fields(read, write):
     markdown = "---\ntitle: Habari\ndate: 2020-01-02\n---\n## Leo\n\n- **Mvua** [kubwa](https://a.example), `a<b`\n"
     (passage,) = read(write("a.md", markdown)).passages
