@@ -134,6 +134,13 @@ def test_a_beir_folder_has_the_queries_of_one_split(tmp_path):
         read_retrieval_items(tmp_path, split="train")
 
 
+def test_a_beir_folder_is_read_with_the_named_column_and_encoding(tmp_path):
+    (tmp_path / "queries.jsonl").write_bytes('{"_id": "q", "text": "Where?", "fr": "Où?"}'.encode("mac-roman"))
+    write(tmp_path / "qrels/test.tsv", "q\td\t1\n")
+    (item,) = read_question_file(tmp_path, columns={"question": "fr"}, encoding="mac-roman").items
+    assert item.question == "Où?"
+
+
 def test_qrels_of_other_questions(tmp_path):
     with pytest.raises(DataError, match=r"none of its questions \(id 301\).*\(ids 1, 2\)"):
         read_retrieval_items(write(tmp_path / "q.txt", "Nini?\nWapi?"), qrels=write(tmp_path / "qrels", "301 0 d 1"))

@@ -8,8 +8,8 @@ from pathlib import Path
 from jawabu.core.errors import DataError
 from jawabu.data.items import RetrievalItem, judged_by, with_detail
 from jawabu.data.layout import beir_queries, beir_split
-from jawabu.data.questions.files import read_file
-from jawabu.data.questions.rows import COLUMNS, QuestionFile, example_ids
+from jawabu.data.questions.files import question_table
+from jawabu.data.questions.rows import COLUMNS, QuestionFile, example_ids, read_rows
 from jawabu.data.trec import id_spellings, read_qrels
 
 __all__ = ["QuestionFile", "read_question_file", "read_questions", "read_retrieval_items", "scorable"]
@@ -28,7 +28,7 @@ def read_retrieval_items(path: Path, *, qrels: Path | None = None, split: str = 
 
 def read_questions(path: Path) -> list[tuple[str, str]]:
     """Load each question's id and text. Of a BEIR folder, these are the test queries."""
-    file = read_question_file(path) if path.is_dir() else read_file(path, gold=False)
+    file = read_question_file(path) if path.is_dir() else read_rows(question_table(path), gold=False)
     return [(item.id, item.question) for item in file.items if item.question.strip()]
 
 
@@ -40,12 +40,13 @@ def read_question_file(
     encoding: str | None = None,
 ) -> QuestionFile:
     """Load every question, whether or not it can be scored. `columns` and `encoding` are the flags' values."""
-    if not path.is_dir():
-        file = read_file(path, columns=columns, encoding=encoding)
-        return with_qrels(file, qrels) if qrels else file
-    if not (queries := beir_queries(path)):
+    queries = beir_queries(path) if path.is_dir() else path
+    if queries is None:
         raise DataError.at(path, "this folder has no queries.jsonl and qrels, as BEIR's have", "Pass a file.")
-    file = with_qrels(read_file(queries), qrels or beir_split(path, split))
+    file = read_rows(replace(question_table(queries, (columns or {}).values(), encoding), aliases=columns))
+    if not path.is_dir():
+        return with_qrels(file, qrels) if qrels else file
+    file = with_qrels(file, qrels or beir_split(path, split))
     return replace(file, items=tuple(item for item in file.items if item.detail.judged))  # the rest are other splits'
 
 

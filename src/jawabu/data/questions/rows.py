@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from jawabu.core.errors import DataError
 from jawabu.core.limits import MAX_QUESTION_CHARACTERS
 from jawabu.data import qa_labels
 from jawabu.data.columns.ids import cell_id
@@ -43,6 +44,8 @@ def example_ids(ids: Collection[str]) -> str:
 
 def read_rows(table: Table, *, gold: bool = True) -> QuestionFile:
     """Return a table's questions. Without `gold`, the columns of answers and passages are not read."""
+    if not table.rows:
+        raise DataError.at(table.path, "there are no questions")
     loader = _Loader(table, gold)
     items: dict[str, RetrievalItem] = {}
     places: dict[str, str] = {}
