@@ -82,6 +82,7 @@ def test_html_gives_its_visible_text(read, write):
         ("a.html", "<font>" * 2_000 + "Habari", "Habari"),
         ("a.html", '<script>$("<script/>").hide()</script>Habari', "Habari"),
         ("a.xhtml", '<head><title/><script src="a.js"/></head><p>Habari</p>', "Habari"),
+        ("a.xhtml", '<side-bar hidden=""/><p>Habari</p>', "Habari"),
         ("a.md", "Run it with <title> or <template>.\n\nHabari", "Run it with <title> or <template>.\nHabari"),
     ],
     ids=lambda value: value[-30:],

@@ -12,7 +12,7 @@ _BLOCKS = {
     *("legend", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tr", "ul"),
 }
 # By HTML's rules, XHTML's <script/> and a <title> in Markdown's prose would each take in the rest of the page.
-_SELF_CLOSED = re.compile(r"""(?<!["'])<(\w++)([^<>]*)/>""")  # after a quote, it is a string in a script
+_SELF_CLOSED = re.compile(r"""(?<!["'])<([\w:-]++)([^<>]*["'\s])?/>""")  # after a quote, it is a script's string
 _NEVER_CLOSED = re.compile(r"(?is)<(?=(title|template|select|nav|iframe|textarea|plaintext|xmp)[\s>](?!.*?</\1))")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _CELL_GAP = re.compile(r" *\t[ \t]*")
