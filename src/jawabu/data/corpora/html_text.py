@@ -46,7 +46,8 @@ def _text(body: LexborNode | None) -> str:
             pieces.append(node)
         elif node.is_element_node and _is_seen(node):
             gap, inside = _gap(node.tag, inside), inside | {node.tag}
-            waiting += [(part, inside) for part in reversed([gap, *node.iter(include_text=True), gap]) if part]
+            parts: list[LexborNode | str] = [gap, *node.iter(include_text=True), gap]
+            waiting += [(part, inside) for part in reversed(parts) if part]
         elif text := node.text_content:  # which only a text node has
             if "pre" not in inside:
                 text = _SPACE.sub(" ", text).removeprefix(" " if pieces[-1].endswith(" ") else "")
