@@ -8,6 +8,7 @@ MAX_ROW_BYTES = 100 * MEGABYTE  # a row, a line or an article of a file that is 
 MAX_UNSTREAMED_BYTES = 20 * MEGABYTE  # a larger file of questions, rankings or judgements is streamed, as UTF-8
 MAX_WORKBOOK_UNPACKED_BYTES = 200 * MEGABYTE
 MAX_WORD_UNPACKED_BYTES = 50 * MEGABYTE  # its parser takes 50 times that in memory
+MAX_HTML_DEPTH = 20_000  # building the tree takes time for each open element at each tag
 MAX_ARCHIVE_DEPTH = 6  # a .tar.gz file counts as two
 MAX_EXPANSION = 500  # times a file's size, over all the layers in it
 MAX_EXPANSION_FLOOR_BYTES = 500 * MEGABYTE  # what a file may unpack to however small it is

@@ -91,6 +91,13 @@ def test_an_unclosed_element_hides_no_later_text(read, write, name, content, tex
     assert read(write(name, content))["text"] == [text]
 
 
+def test_html_that_is_nested_too_deep_is_refused_but_long_pages_and_scripts_are_not(read, write):
+    with pytest.raises(DataError, match="over 20,000 of its elements are open at once"):
+        read(write("a.html", "<div>" * 20_001 + "Habari" + "</div>" * 20_001))
+    page = f"<script>{'if(a<b)c<d.e;' * 20_001}</script>{'<div><p><br></div>' * 20_001}Habari"
+    assert read(write("b.html", page))["text"] == ["Habari"]
+
+
 def test_markdown_loses_its_markup_and_keeps_its_fields(read, write):
     markdown = "---\ntitle: Habari\ndate: 2020-01-02\n---\n## Leo\n\n- **Mvua** [kubwa](https://a.example), `a<b`\n"
     (passage,) = read(write("a.md", markdown)).passages

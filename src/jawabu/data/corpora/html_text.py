@@ -1,9 +1,14 @@
 """The visible text of an HTML page, with a line for each paragraph or table row."""
 
 import re
+from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from jawabu.core.errors import DataError
+from jawabu.core.limits import MAX_HTML_DEPTH
 
 _UNSEEN = {"script", "style", "noscript", "nav", "select", "iframe", "noembed", "noframes", "title", "rp"}
 _BLOCKS = {
@@ -13,7 +18,9 @@ _BLOCKS = {
 }
 # By HTML's rules, XHTML's <script/> and a <title> in Markdown's prose would each take in the rest of the page.
 _SELF_CLOSED = re.compile(r"""(?<!["'])<([\w:-]++)([^<>]*["'\s])?/>""")  # after a quote, it is a script's string
-_NEVER_CLOSED = re.compile(r"(?is)<(?=(title|template|select|nav|iframe|textarea|plaintext|xmp)[\s>](?!.*?</\1))")
+_MUST_CLOSE = re.compile(r"(?i)<(/?)(?=(title|template|select|nav|iframe|textarea|plaintext|xmp)[\s>])")
+# The start or end tag of any element but those that need no end tag.
+_NESTING = re.compile(r"(?i)<(/?)(?!(?:a|p|li|d[dt]|t[dhr]|option|[bh]r|wbr|img|input|link|meta|col|area)\b)\w++[\s>]")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _CELL_GAP = re.compile(r" *\t[ \t]*")
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
@@ -27,13 +34,21 @@ class Page(NamedTuple):
     url: str
 
 
-def read_page(html: str) -> Page:
-    tree = LexborHTMLParser(_NEVER_CLOSED.sub("&lt;", _SELF_CLOSED.sub(r"<\1\2></\1>", html)))
+def read_page(path: Path, html: str) -> Page:
+    html = _with_unclosed_as_text(_SELF_CLOSED.sub(r"<\1\2></\1>", html))
+    if max(accumulate(-1 if slash else 1 for slash in _NESTING.findall(html)), default=0) > MAX_HTML_DEPTH:
+        raise DataError.at(path, f"over {MAX_HTML_DEPTH:,} of its elements are open at once", "Close or remove them.")
+    tree = LexborHTMLParser(html)
     tree.strip_tags(["svg"])  # a picture has a <title> of its own
     title, heading = (node.text().strip() if (node := tree.css_first(tag)) else "" for tag in ("title", "h1"))
     link = tree.css_first("link[rel=canonical]")
     lines = (_CELL_GAP.sub("\t", line).strip() for line in _text(tree.body).split("\n"))
     return Page(title, heading, "\n".join(filter(None, lines)), link.attrs.sget("href") if link else "")
+
+
+def _with_unclosed_as_text(html: str) -> str:
+    last_end = {tag[2].lower(): tag.start() for tag in _MUST_CLOSE.finditer(html) if tag[1]}
+    return _MUST_CLOSE.sub(lambda tag: tag[0] if tag.start() <= last_end.get(tag[2].lower(), -1) else "&lt;", html)
 
 
 def _text(body: LexborNode | None) -> str:

@@ -28,12 +28,12 @@ def read_markdown(source: OpenFile) -> Iterator[Document]:
     from markdown_it import MarkdownIt
 
     fields, text = _split_front_matter(_text(source))
-    page = read_page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
+    page = read_page(source.path, MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
     yield whole_document(source, fields.pop("title", page.heading), page.text, fields)
 
 
 def read_html(source: OpenFile) -> Iterator[Document]:
-    page = read_page(_text(source, _declared_encoding(source.head)))
+    page = read_page(source.path, _text(source, _declared_encoding(source.head)))
     yield whole_document(source, page.title or page.heading, page.text, {"url": page.url} if page.url else {})
 
 
@@ -54,7 +54,7 @@ def read_word(source: OpenFile) -> Iterator[Document]:
         raise source.error(
             f"this is not a readable Word document ({error})", "Open it and save it as .docx, with no password."
         ) from error
-    page = read_page(html.replace("↑</a>", "</a>"))  # the link back from each footnote
+    page = read_page(source.path, html.replace("↑</a>", "</a>"))  # the link back from each footnote
     yield whole_document(source, page.heading, page.text)
 
 
