@@ -6,6 +6,8 @@ from commands import choice_file, write_csv, write_jsonl
 from squad_files import NILE, article, question, questions_in, read_json, two_articles, write_squad_file
 
 from jawabu import DataError, UsageError, data_convert
+from jawabu.curation.data_files import read_data_file
+from jawabu.tasks.loading import Loading
 
 FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx")
 
@@ -25,6 +27,18 @@ def test_arcd_survives_a_round_trip(shared, suffix):
     source = shared / "data/arcd/arcd-test.json"
     back = data_convert(data_convert(source, out=f"rows.{suffix}").file, out="back.json")
     assert questions_in(back.file) == [asked | {"is_impossible": False} for asked in questions_in(source)]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_numbers_keep_their_digits_as_choices_and_their_value_as_answers(tmp_path, suffix):
+    (choices := tmp_path / "choice.jsonl").write_text(
+        '{"question": "Bei?", "choices": [2.50, 0.100, 7], "answer": "A"}'
+    )
+    (maths := tmp_path / "maths.jsonl").write_text('{"question": "Bei?", "answer": 2.500}')
+    copies = [data_convert(source, out=f"{source.stem}-copy.{suffix}") for source in (choices, maths)]
+    assert [copy.warnings for copy in copies] == [(), ()]
+    choice, number = (read_data_file(copy.file, Loading(language="fra")).items[0] for copy in copies)
+    assert (choice.choices, number.gold) == (("2.50", "0.100", "7"), "2.5")
 
 
 def test_rows_are_laid_out_as_on_the_hub(tmp_path):

@@ -33,7 +33,7 @@ def write_table(path: Path, rows: Rows, header: Sequence[str] = ()) -> None:
     """Write rows that all have the same columns. A CSV or TSV file may have none if its `header` is given."""
     check_writable(path)
     suffix = path.suffix.lower()
-    plain = [{name: plain_value(cell) for name, cell in row.items()} for row in rows]
+    plain = [{name: _plain_cell(cell) for name, cell in row.items()} for row in rows]
     if suffix in (".parquet", ".xlsx"):
         with atomic_bytes(path) as binary:
             binary.write(_parquet(plain) if suffix == ".parquet" else _workbook(path, plain))
@@ -49,12 +49,13 @@ def write_table(path: Path, rows: Rows, header: Sequence[str] = ()) -> None:
 
 
 def plain_value(cell: object) -> object:
-    """Convert a cell to JSON's types."""
+    """Convert a cell to JSON's types. A number whose digits a float would change, such as 2.50, becomes its text."""
     match cell:
         case None | str() | int() | float():
             return cell
         case Decimal():
-            return int(cell) if cell.as_tuple().exponent == 0 else float(cell)
+            number = int(cell) if cell.as_tuple().exponent == 0 else float(cell)
+            return number if Decimal(repr(number)).as_tuple() == cell.as_tuple() else str(cell)
         case FormattedNumber():
             return cell.shown
         case Unreadable():
@@ -64,6 +65,11 @@ def plain_value(cell: object) -> object:
         case dict():
             return {name: plain_value(part) for name, part in cell.items()}
     return str(cell)
+
+
+def _plain_cell(cell: object) -> object:
+    """An answer such as 2.500 stays a number, since its text could be taken for thousands."""
+    return float(cell) if isinstance(cell, Decimal) and cell.as_tuple().exponent == -3 else plain_value(cell)
 
 
 def _text(cell: object) -> str:
