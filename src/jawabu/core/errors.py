@@ -2,6 +2,8 @@
 
 import errno
 import re
+from collections.abc import Iterable
+from difflib import get_close_matches
 from os import PathLike
 
 from jawabu.core.terminal import printable
@@ -20,6 +22,11 @@ def is_out_of_memory(error: BaseException) -> bool:
         return error.errno == errno.ENOMEM
     from_library = isinstance(error, RuntimeError | ImportError | OSError) and bool(_NO_MEMORY.search(str(error)))
     return from_library or isinstance(error, MemoryError)
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """Give the opening of a remedy that offers the known name nearest to a mistyped one, or nothing if none is near."""
+    return "".join(f"Did you mean {near}? " for near in get_close_matches(name, known, n=1))
 
 
 class JawabuError(Exception):

@@ -1,9 +1,8 @@
 """Which languages and items a run scores, and which shots it shows."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 
-from jawabu.core.errors import UsageError
+from jawabu.core.errors import UsageError, did_you_mean
 from jawabu.core.hashing import seeded_number
 from jawabu.data.items import Dataset, Item
 from jawabu.data.layout import UNNAMED
@@ -48,7 +47,7 @@ def choose_languages(sources: Sequence[Source], options: Options, setting: str) 
         if code not in skipped and not any(code in codes for codes in chosen):
             there = sorted({code for codes in offered for code in codes or ()})
             names = [language.name.lower() for language in all_languages() if language.code in there]
-            guess = "".join(f"Did you mean {near}? " for near in get_close_matches(code, there + names, n=1))
+            guess = did_you_mean(code, there + names)
             raise UsageError(
                 f"the data has no {options.split} split in {code!r}", f"{guess}Choose from: {', '.join(there)}."
             )

@@ -3,7 +3,6 @@
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
@@ -14,7 +13,7 @@ import regex
 from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from jawabu.core.errors import DataError
+from jawabu.core.errors import DataError, did_you_mean
 from jawabu.core.hashing import digest
 from jawabu.core.limits import MAX_PROMPT_CHARACTERS, MAX_PROMPT_FILE_BYTES
 from jawabu.data.files.decoding import decode
@@ -111,7 +110,7 @@ def _check_fields(path: Path, kind: str, tree: nodes.Template, used: set[str], f
     listing = f"The fields of {kind} are: {', '.join(fields)}."
     for name in tree.find_all(nodes.Name):
         if name.name in used and name.name not in fields:
-            guess = "".join(f"Did you mean {near}? " for near in get_close_matches(name.name.lower(), fields, n=1))
+            guess = did_you_mean(name.name.lower(), fields)
             raise DataError.at(path, f"unknown field {name.name!r}", guess + listing, place=f"line {name.lineno}")
     if not used - {"language"}:
         raise DataError.at(path, "the prompt uses no field of the item", f"Write them in double braces. {listing}")

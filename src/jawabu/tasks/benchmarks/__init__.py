@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jawabu.core.errors import DataError, UsageError
+from jawabu.core.errors import DataError, UsageError, did_you_mean
 from jawabu.data.files.toml import read_toml, unknown_name
 from jawabu.data.layout import folder_key
 from jawabu.tasks.base import TaskKind
@@ -230,7 +229,7 @@ def resolve_tasks(tasks: Sequence[str]) -> list[Benchmark]:
         elif name in members:
             found = [known[member] for member in members[name]]
         else:
-            guess = "".join(f"Did you mean {near}? " for near in get_close_matches(name, names, n=1))
+            guess = did_you_mean(name, names)
             raise UsageError(f"unknown task {task!r}", f"{guess}The tasks are: {', '.join(names)}, and lm-eval:NAME.")
         for benchmark in found:
             if chosen.setdefault(benchmark.name, benchmark) != benchmark:

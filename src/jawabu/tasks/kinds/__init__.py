@@ -3,12 +3,11 @@
 import pkgutil
 from contextlib import suppress
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from jawabu.core.errors import DataError, UsageError
+from jawabu.core.errors import DataError, UsageError, did_you_mean
 from jawabu.data.columns.choices import SPREAD_COLUMNS
 from jawabu.data.items import Dataset
 from jawabu.data.layout import SPLITS, split_in_name
@@ -44,7 +43,7 @@ def check_column_names(loading: Loading) -> None:
     for ours in loading.columns:
         if column_key(ours) not in known:
             names = list(dict.fromkeys(["id", *(column.name for column in columns)]))
-            guess = "".join(f"Did you mean {near}? " for near in get_close_matches(ours, names, n=1))
+            guess = did_you_mean(ours, names)
             raise UsageError(
                 f"{loading.kind or 'jawabu'} has no column {ours!r}",
                 f"{guess}Our name comes first, and is one of: {', '.join(names)}.",
