@@ -41,6 +41,15 @@ def test_numbers_keep_their_digits_as_choices_and_their_value_as_answers(tmp_pat
     assert (choice.choices, number.gold) == (("2.50", "0.100", "7"), "2.5")
 
 
+@pytest.mark.parametrize("out", ["copy.json", "copy.jsonl"])
+def test_json_keeps_a_number_as_a_number_with_its_digits(tmp_path, out):
+    source = write_squad_file(
+        tmp_path / "s.json", article("النيل", (NILE, question("q", "ما؟", NILE, "النيل", score=9)))
+    )
+    source.write_text(source.read_text(encoding="utf-8").replace('"score": 9', '"score": 1.500'), encoding="utf-8")
+    assert '"score": 1.500' in data_convert(source, out=out).file.read_text(encoding="utf-8")
+
+
 def test_rows_are_laid_out_as_on_the_hub(tmp_path):
     done = data_convert(two_articles(tmp_path / "s.json"), out="rows.json", layout="rows")
     assert read_json(done.file)[1] == {

@@ -1,6 +1,5 @@
 """Reading items as files: nested SQuAD 2.0, the Hub's flat rows, and open-domain questions."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from jawabu.core.files import atomic_text
 from jawabu.data.items import ReadingItem
 from jawabu.data.squad import ANSWER, ARTICLE, PARAGRAPH
-from jawabu.data.tables.writing import plain_value, write_table
+from jawabu.data.tables.writing import json_text, write_table
 
 Extras = Mapping[str, Mapping[str, object]]
 """By item id, more fields of the question. Those named article.X, paragraph.X and answers.X (a list) go there."""
@@ -61,7 +60,7 @@ def write_open_domain(path: Path, items: Sequence[ReadingItem], extras: Extras |
 
 def write_json(path: Path, document: object) -> None:
     with atomic_text(path) as file:
-        file.write(json.dumps(document, ensure_ascii=False, default=plain_value) + "\n")
+        file.write(json_text(document) + "\n")
 
 
 def answer_starts(item: ReadingItem) -> list[int]:

@@ -13,7 +13,6 @@ from decimal import Decimal
 from io import BytesIO, StringIO
 from itertools import count
 from typing import Any
-from uuid import uuid4
 
 from jawabu.curation.repair.working_copy import WorkingCopy, WorkingRow
 from jawabu.data.files import open_file
@@ -23,7 +22,7 @@ from jawabu.data.tables.cells import cell_number
 from jawabu.data.tables.delimited import Dialect
 from jawabu.data.tables.header import column_key
 from jawabu.data.tables.json_records import json_values, table_from_objects
-from jawabu.data.tables.writing import plain_value
+from jawabu.data.tables.writing import json_text, plain_value
 
 _PACKERS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": lambda content: gzip.compress(content, mtime=0),
@@ -103,14 +102,10 @@ def _delimited(working: WorkingCopy, text: str) -> str:
 
 def _json(working: WorkingCopy, text: str) -> str:
     """Give the repaired file as JSON. Records that were stored by column become a list."""
-    escapes, mark = text.isascii() and "\\u" in text, uuid4().hex
-
-    def marked(cell: object) -> object:  # json writes a number only as a float, which makes 2.5 of the choice 2.50
-        return f"{mark}{cell}" if isinstance(cell, Decimal) else plain_value(cell)
+    escapes = text.isascii() and "\\u" in text
 
     def dumped(value: object, indent: int | None = None) -> str:
-        written = json.dumps(value, ensure_ascii=escapes, indent=indent, default=marked)
-        return re.sub(f'"{mark}(.*?)"', r"\1", written) + "\n"
+        return json_text(value, indent=indent, ensure_ascii=escapes) + "\n"
 
     document = None
     with suppress(ValueError):

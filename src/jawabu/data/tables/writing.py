@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from io import BytesIO
 from pathlib import Path
+from uuid import uuid4
 
 import regex
 
@@ -22,6 +23,8 @@ _XLSX_CELL_CHARACTERS = 32_767
 _XLSX_DIGITS = 15
 _NOT_IN_XML = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMULA = regex.compile(r"[=@]|[+-].*[\p{L}|]", regex.DOTALL)
+_NUMBER_MARK = uuid4().hex
+_MARKED_NUMBER = regex.compile(f'"{_NUMBER_MARK}(.*?)"')
 
 
 def check_writable(path: Path) -> None:
@@ -33,19 +36,31 @@ def write_table(path: Path, rows: Rows, header: Sequence[str] = ()) -> None:
     """Write rows that all have the same columns. A CSV or TSV file may have none if its `header` is given."""
     check_writable(path)
     suffix = path.suffix.lower()
-    plain = [{name: _plain_cell(cell) for name, cell in row.items()} for row in rows]
-    if suffix in (".parquet", ".xlsx"):
-        with atomic_bytes(path) as binary:
-            binary.write(_parquet(plain) if suffix == ".parquet" else _workbook(path, plain))
+    if suffix in JSON_SUFFIXES:
+        records = list(map(dict, rows))
+        with atomic_text(path) as file:
+            if suffix == ".json":
+                file.write(json_text(records, indent=1))
+            else:
+                file.writelines(json_text(record) + "\n" for record in records)
         return
-    with atomic_text(path) as file:
-        if suffix in _SEPARATORS:
+    plain = [{name: _plain_cell(cell) for name, cell in row.items()} for row in rows]
+    if suffix in _SEPARATORS:
+        with atomic_text(path) as file:
             lines = [header or list(plain[0]), *(row.values() for row in plain)]
             csv.writer(file, delimiter=_SEPARATORS[suffix]).writerows(map(_inert, line) for line in lines)
-        elif suffix == ".json":
-            json.dump(plain, file, ensure_ascii=False, indent=1)
-        else:
-            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in plain)
+    else:
+        with atomic_bytes(path) as binary:
+            binary.write(_parquet(plain) if suffix == ".parquet" else _workbook(path, plain))
+
+
+def json_text(value: object, *, indent: int | None = None, ensure_ascii: bool = False) -> str:
+    """Give cells as JSON in which each number keeps its digits. json alone would make 2.5 of the choice 2.50."""
+
+    def marked(cell: object) -> object:
+        return f"{_NUMBER_MARK}{cell}" if isinstance(cell, Decimal) else plain_value(cell)
+
+    return str(_MARKED_NUMBER.sub(r"\1", json.dumps(value, ensure_ascii=ensure_ascii, indent=indent, default=marked)))
 
 
 def plain_value(cell: object) -> object:
