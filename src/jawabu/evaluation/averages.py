@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
 from itertools import groupby
 from operator import attrgetter
 from statistics import fmean
@@ -10,7 +9,7 @@ from typing import Any
 
 from jawabu.core.hashing import digest
 from jawabu.data.layout import UNNAMED
-from jawabu.evaluation.records import Average, Cell, ItemRecord, Result, Variant
+from jawabu.evaluation.records import CELL_KEYS, Average, Cell, ItemRecord, Result, Variant
 from jawabu.evaluation.scoring import signature
 from jawabu.evaluation.selection import REFERENCE_LANGUAGES
 from jawabu.metrics.metric import ByItem
@@ -18,7 +17,6 @@ from jawabu.text.languages import african_codes
 
 AFRICAN_AVERAGE = "African average"
 _NAMED_LANGUAGES = 3
-_CELL_KEYS = tuple(field.name for field in fields(Cell))
 
 StatisticsTable = dict[Cell, dict[str, dict[str, Any]]]
 """By cell, the name of a metric's statistics, and item key."""
@@ -26,8 +24,8 @@ StatisticsTable = dict[Cell, dict[str, dict[str, Any]]]
 
 def statistics_table(records: Iterable[ItemRecord]) -> StatisticsTable:
     table: StatisticsTable = {}
-    for cell, own in groupby(records, attrgetter(*_CELL_KEYS)):
-        metrics = table.setdefault(Cell(**dict(zip(_CELL_KEYS, cell, strict=True))), {})
+    for cell, own in groupby(records, attrgetter(*CELL_KEYS)):
+        metrics = table.setdefault(Cell(**dict(zip(CELL_KEYS, cell, strict=True))), {})
         for record in own:
             for name, statistics in record.all_statistics.items():
                 metrics.setdefault(name, {})[record.key] = statistics

@@ -1,7 +1,7 @@
 """What a run holds. The item records are the truth, and every result is computed from them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from jawabu.metrics.intervals import Estimate
@@ -59,6 +59,9 @@ class Cell(Variant):
         return Cell(language=self.language, **vars(self.variant))
 
 
+CELL_KEYS = tuple(one.name for one in fields(Cell))
+
+
 @dataclass(frozen=True, kw_only=True)
 class ItemRecord(Cell):
     id: str
@@ -106,8 +109,8 @@ class ItemRecord(Cell):
         if self.margin is None:
             absent.add("margin")
         first = {"task": self.task, "language": self.language}
-        fields = first | {name: value for name, value in vars(self).items() if name not in absent}
-        return fields | ({"ranking": vars(self.ranking)} if self.ranking else {})
+        filled = first | {name: value for name, value in vars(self).items() if name not in absent}
+        return filled | ({"ranking": vars(self.ranking)} if self.ranking else {})
 
 
 @dataclass(frozen=True, kw_only=True)

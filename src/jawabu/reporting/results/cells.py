@@ -10,7 +10,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from jawabu.evaluation.records import Cell, Result
+from jawabu.evaluation.records import CELL_KEYS, Cell, Result
 from jawabu.evaluation.run import Run, open_items
 from jawabu.metrics.metric import Metric
 from jawabu.reporting.labels import last_part
@@ -20,7 +20,6 @@ from jawabu.reporting.partial_runs import subset_option
 Record = dict[str, Any]
 """What `ItemRecord.to_json` gives. A typed record for each item would take most of a report's time."""
 
-_CELL_KEYS = ("task", "language", "setting", "prompt", "shots", "seed")
 _NUMBER = re.compile(r"-?[0-9.]+")
 
 
@@ -35,8 +34,8 @@ def records_by_cell(run: Run) -> Iterator[tuple[Cell, list[Record]]]:
             return json.loads(line)
 
     with open_items(run) as file:
-        for values, records in groupby(map(parsed, file), itemgetter(*_CELL_KEYS)):
-            yield Cell(**dict(zip(_CELL_KEYS, values, strict=True))), list(records)
+        for values, records in groupby(map(parsed, file), itemgetter(*CELL_KEYS)):
+            yield Cell(**dict(zip(CELL_KEYS, values, strict=True))), list(records)
 
 
 @dataclass(eq=False)

@@ -23,7 +23,7 @@ from jawabu.tasks.base import Corpus, Judgement, Prompting, TaskKind
 from jawabu.tasks.loading import Column, Loading, column_texts
 from jawabu.tasks.options import Options
 from jawabu.tasks.templates import Template
-from jawabu.text.languages import Language, african_codes, get_language, named_codes, resolve_code
+from jawabu.text.languages import Language, get_language, named_codes, resolve_code, wanted_codes
 from jawabu.text.parsers.free_answer import parse_translation
 from jawabu.text.refusals import is_refusal
 from jawabu.text.sentences import split_sentences
@@ -120,7 +120,7 @@ class Translation(TaskKind[Item]):
 
     def cell_languages(self, offered: Sequence[str] | None, options: Options) -> list[str]:
         """--lang chooses the sources and --to the targets. With neither, each pair goes the way that its files do."""
-        sources, targets = (_codes(names) for names in (options.languages, options.to))
+        sources, targets = wanted_codes(options.languages), wanted_codes(options.to)
         if pairs := [pair for name in sources if UNNAMED not in (pair := _sides(name))]:
             sources, targets = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
         if offered is None:
@@ -221,15 +221,6 @@ def _sides(name: str) -> tuple[str, str]:
     if pair := _PAIR.fullmatch(name.lower()):
         return _code(pair[1]), _code(pair[2])
     return known_language([name]) or UNNAMED, UNNAMED
-
-
-def _codes(names: Sequence[str]) -> list[str]:
-    return [
-        code
-        for name in names
-        if name != "all"
-        for code in (african_codes() if name == "african" else [resolve_code(name)])
-    ]
 
 
 def _stated_pair(table: Table, loading: Loading) -> tuple[str, str] | None:
