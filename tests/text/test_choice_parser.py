@@ -42,6 +42,7 @@ UNCLEAR = [
     "I cannot say that it is B.", "<think>B", "None of these.", "Oxygen is a gas. It may be B or C.",
     "Made in the U.S.A.", "B is a tempting distractor.", "B is the wrong answer.", "B is an incorrect option.",
     "B can be ruled out.", "Option B can also be safely eliminated.", "Nitrogen is a common mistake.",
+    "B is unlikely.", "B is misleading.", "Nitrogen is implausible.",
 ]  # fmt: skip
 
 
